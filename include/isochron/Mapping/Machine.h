@@ -1,0 +1,24 @@
+/// \file
+/// What the cost model knows of the target.
+#ifndef ISOCHRON_MAPPING_MACHINE_H
+#define ISOCHRON_MAPPING_MACHINE_H
+
+#include <cstdint>
+
+namespace isochron {
+
+struct Machine {
+  /// The widest vector that the target runs natively.
+  unsigned VectorBits = 128;
+  unsigned VectorRegisters = 16;
+  bool HasFusedMultiplyAdd = false;
+  /// The narrowest element with masked vector loads and stores; 0 if none has.
+  unsigned MinMaskedBits = 0;
+  int64_t L1Bytes = 32 << 10;
+  int64_t L2Bytes = 512 << 10;
+  int64_t LineBytes = 64;
+};
+
+} // namespace isochron
+
+#endif

@@ -1,0 +1,110 @@
+/// \file
+/// A schedule together with the way the machine runs it: tiles, threads, vector
+/// lanes, registers and packed operands. The mapper writes plans, the checker
+/// judges them and the code generator obeys them.
+///
+/// Below, a pair of dependent instances is *open* at a node if both statements
+/// are under the node and nothing above is sure to order the two.
+#ifndef ISOCHRON_MODEL_PLAN_H
+#define ISOCHRON_MODEL_PLAN_H
+
+#include "isochron/Model/Schedule.h"
+
+namespace isochron {
+
+/// A value that one statement computes, by its place in the statement's body.
+struct OperationRef {
+  unsigned Statement = 0;
+  unsigned Operation = 0;
+};
+
+/// One row of a tiled band. The cuts along it may fall anywhere, so legality
+/// cannot rest on the sizes.
+struct TileExtent {
+  /// Tiles are at most this long.
+  int64_t Size = 1;
+  /// A tile is not cut below this in search of a part fit for the fast variant.
+  int64_t MinSize = 1;
+  /// Cuts fall on multiples of this from the tile's start, where they can.
+  int64_t Grain = 1;
+  /// Threads may run tiles that differ in this row at once, without waiting:
+  /// every open pair is at distance zero in it.
+  bool IsParallel = false;
+};
+
+struct PlanNode {
+  enum NodeKind : uint8_t {
+    /// The one statement in Statements. The loops above it have fixed all its
+    /// iterators. A pair still open here must differ in a Jam loop around it,
+    /// and agree in the Lanes loop unless it does.
+    Statement,
+    /// Children, one after another.
+    Sequence,
+    /// Rows[0] in increasing order around the only child. No open pair goes
+    /// backwards in it.
+    Loop,
+    /// Cuts the space of Rows into boxes, and runs a child on the instances in
+    /// each. No open pair goes backwards in any row, and all stay open below.
+    /// A second child is the fast variant: see Absent.
+    Tiles,
+  };
+
+  /// How a Loop takes its values. Jam and Lanes take Width consecutive values
+  /// at once, from any start, and run the child once for the whole gang; pairs
+  /// less than Width apart stay open. A statement then runs for each Jam value
+  /// in turn, and for all lanes together. Above a statement there is at most
+  /// one Jam and one Lanes loop, and no Tiles node is below either.
+  enum Stepping : uint8_t { Serial, Jam, Lanes };
+
+  NodeKind Kind = Statement;
+  /// Every statement at or below this node, ascending.
+  std::vector<unsigned> Statements;
+  std::vector<Row> Rows;
+  std::vector<PlanNode> Children;
+
+  // Loop.
+  Stepping Step = Serial;
+  unsigned Width = 1;
+  /// For Lanes, the length of one vector; it divides Width.
+  unsigned VectorLength = 1;
+  /// Stores whose cell stays in a register while this Serial loop runs. The
+  /// cell does not change with any loop from here down, none of which is a
+  /// gang. The statement's loads with the same subscripts use the register too,
+  /// and no pair open here joins one of these accesses to any other access, or
+  /// joins two members of a gang through them.
+  std::vector<OperationRef> Kept;
+
+  // Tiles.
+  std::vector<TileExtent> Extents;
+  /// Tiles run on several threads: freely along the parallel rows, or, if there
+  /// is none, as a pipeline in which a tile waits for all tiles that are
+  /// nowhere ahead of it. No threaded node is below another.
+  bool IsThreaded = false;
+  /// Dependences, by position, that the fast variant ignores. It runs only on
+  /// boxes that hold no open pair of them.
+  std::vector<unsigned> Absent;
+
+  /// On a child of Tiles: values computed for the whole box before the child
+  /// runs, into a buffer laid out for the lanes. No open pair leads from a
+  /// write to a load that such a value depends on.
+  std::vector<OperationRef> Packed;
+};
+
+struct Plan {
+  PlanNode Root;
+  /// Estimated cycles per instance of each statement, in the original nest and
+  /// under this plan on one thread.
+  std::vector<double> OriginalCycles, PlannedCycles;
+  /// Whether the cost model expects a gain on large inputs.
+  bool IsProfitable = false;
+};
+
+/// Prints one node per line, indented.
+void print(llvm::raw_ostream &OS, const Model &M, const PlanNode &Node);
+
+/// What the plan does, in the source's names, as a phrase for a remark.
+std::string summarise(const Model &M, const Plan &P);
+
+} // namespace isochron
+
+#endif
