@@ -1,0 +1,1 @@
+"""What the tests, the benchmark runner and the fuzzer share."""
