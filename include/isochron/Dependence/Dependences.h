@@ -29,6 +29,9 @@ struct Dependence {
 /// when its budget runs out.
 llvm::Expected<std::vector<Dependence>> computeDependences(const Model &M);
 
+/// The number of loops around both statements.
+unsigned countSharedLoops(const Statement &A, const Statement &B);
+
 /// Returns the strongly connected components that \p Edges make of
 /// \p Statements, in a topological order that stays close to the text.
 /// Edges with an end outside \p Statements are ignored.
