@@ -23,11 +23,10 @@ def alternatives(option: str) -> list[str]:
 
 
 def compare(words: list[str], program: Path) -> None:
-    end = words.index("--") if "--" in words else len(words)
-    invocation = [str(program), *words[end + 1:]]
+    words, program_arguments = toolchain.split_program_arguments(words)
+    invocation = [str(program), *program_arguments]
     arguments, options = toolchain.split_options(
-        ["-O3", *(word for word in words[:end]
-                  if word != "--allow-unchanged")])
+        ["-O3", *(word for word in words if word != "--allow-unchanged")])
 
     toolchain.run(toolchain.clang(arguments, program), TIMEOUT_SECONDS)
     expected = toolchain.run(invocation, TIMEOUT_SECONDS).stdout

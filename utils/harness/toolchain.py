@@ -82,6 +82,12 @@ def backend_flags(options: Sequence[str]) -> list[str]:
     return [word for option in options for word in ("-mllvm", option)]
 
 
+def split_program_arguments(words: list[str]) -> tuple[list[str], list[str]]:
+    """What stands before and after `--`."""
+    end = words.index("--") if "--" in words else len(words)
+    return words[:end], words[end + 1:]
+
+
 def split_options(words: Sequence[str]) -> tuple[list[str], list[str]]:
     """Separates clang's arguments from Isochron's options, which may be
     written with or without `-mllvm`."""
