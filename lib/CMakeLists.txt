@@ -11,3 +11,5 @@ add_isochron_library(IsochronCore
 
 add_isochron_library(IsochronIR Lift CodeGen)
 target_link_libraries(IsochronIR PUBLIC IsochronCore)
+
+add_subdirectory(Runtime)

@@ -15,3 +15,5 @@ foreach(Layer ${Layers})
   add_dependencies(unittests ${Layer}Tests)
   add_test(NAME ${Layer} COMMAND ${Layer}Tests)
 endforeach()
+
+target_link_libraries(RuntimeTests PRIVATE IsochronRuntime)

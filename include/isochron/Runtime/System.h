@@ -1,0 +1,50 @@
+/// \file
+/// What the runtime uses of the C library and of LLVM's OpenMP runtime,
+/// declared as every 64-bit Linux has it.
+#ifndef ISOCHRON_RUNTIME_SYSTEM_H
+#define ISOCHRON_RUNTIME_SYSTEM_H
+
+#include "isochron/Runtime/Tiles.h"
+
+namespace isochron::runtime {
+
+/// libomp's ident_t.
+struct OpenMPLocation {
+  int Reserved1, Flags, Reserved2, Reserved3;
+  const char *Source;
+};
+
+constexpr int AdviseHugePages = 14;
+
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
+extern "C" {
+void *malloc(unsigned long Bytes);
+void free(void *Memory);
+int madvise(void *Start, unsigned long Bytes, int Advice);
+int sched_yield();
+int *__errno_location();
+/// femode_t takes at most 64 bits.
+int fegetmode(Int *Mode);
+int fesetmode(const Int *Mode);
+
+int omp_in_parallel();
+int omp_get_max_threads();
+int __kmpc_global_thread_num(const OpenMPLocation *);
+void __kmpc_push_num_threads(const OpenMPLocation *, int GlobalThread,
+                             int Threads);
+void __kmpc_fork_call(const OpenMPLocation *, int Arguments,
+                      void (*Task)(int *, int *, ...), ...);
+}
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)
+
+/// Puts errno back as it found it, or as told.
+struct SavedErrno {
+  int &Location = *__errno_location();
+  int Value = Location;
+
+  ~SavedErrno() { Location = Value; }
+};
+
+} // namespace isochron::runtime
+
+#endif

@@ -1,0 +1,50 @@
+#include "isochron/Runtime/Team.h"
+#include "isochron/Runtime/System.h"
+
+namespace isochron::runtime {
+namespace {
+
+struct Team {
+  void (*Work)(void *, Int);
+  void *Job;
+  Int FloatingPointMode;
+  int Errno;
+};
+
+} // namespace
+
+static void runMember(int * /*GlobalThread*/, const int *Thread, Team *T) {
+  Int OwnMode = 0;
+  fegetmode(&OwnMode);
+  fesetmode(&T->FloatingPointMode);
+  SavedErrno Errno;
+  Errno.Location = 0;
+  T->Work(T->Job, *Thread);
+  if (Errno.Location)
+    __atomic_store_n(&T->Errno, Errno.Location, __ATOMIC_RELAXED);
+  fesetmode(&OwnMode);
+}
+
+void runOnTeam(Int Threads, void (*Work)(void *, Int), void *Job) {
+  constexpr int CalledFromC = 2;
+  static const OpenMPLocation Here = {0, CalledFromC, 0, 0,
+                                      ";isochron;isochron;0;0;;"};
+  SavedErrno Errno;
+  Team T = {Work, Job, 0, Errno.Value};
+  fegetmode(&T.FloatingPointMode);
+  __kmpc_push_num_threads(&Here, __kmpc_global_thread_num(&Here),
+                          static_cast<int>(Threads));
+  __kmpc_fork_call(&Here, 1,
+                   reinterpret_cast<void (*)(int *, int *, ...)>(
+                       reinterpret_cast<void *>(runMember)),
+                   &T);
+  Errno.Value = T.Errno;
+}
+
+Int isochron_count_threads() {
+  // The first call starts libomp, which probes the system.
+  SavedErrno Errno;
+  return omp_in_parallel() ? 1 : omp_get_max_threads();
+}
+
+} // namespace isochron::runtime
