@@ -13,3 +13,4 @@ add_isochron_library(IsochronIR Lift CodeGen)
 target_link_libraries(IsochronIR PUBLIC IsochronCore)
 
 add_subdirectory(Runtime)
+add_subdirectory(Plugin)

@@ -1,0 +1,37 @@
+/// \file
+/// What the user chose: by flag, by pass parameter or by annotation.
+#ifndef ISOCHRON_PLUGIN_OPTIONS_H
+#define ISOCHRON_PLUGIN_OPTIONS_H
+
+#include "isochron/Schedule/Scheduler.h"
+
+namespace isochron {
+
+enum class TargetKind : uint8_t { Cpu, Multicore };
+
+/// What -isochron-print can show of each nest.
+enum class Printed : uint8_t { Model, Dependences, Plan, IR };
+
+struct Options {
+  TargetKind Target = TargetKind::Cpu;
+  SchedulerKind Scheduler = SchedulerKind::Auto;
+  bool Force = false;
+  bool IsOff = false;
+  /// Where not zero, these replace what the target says of itself.
+  unsigned VectorBits = 0, VectorRegisters = 0, L1Bytes = 0, L2Bytes = 0;
+  /// One bit for each Printed.
+  unsigned Print = 0;
+  /// The function passes that generated code goes through.
+  std::string CleanUp;
+
+  bool prints(Printed What) const { return Print >> unsigned(What) & 1; }
+};
+
+Options optionsFromFlags();
+
+/// Returns \p Base changed by a list such as "target=multicore;force".
+llvm::Expected<Options> applySettings(Options Base, llvm::StringRef Settings);
+
+} // namespace isochron
+
+#endif

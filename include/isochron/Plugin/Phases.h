@@ -1,0 +1,26 @@
+/// \file
+/// Takes one candidate through every phase, in order.
+#ifndef ISOCHRON_PLUGIN_PHASES_H
+#define ISOCHRON_PLUGIN_PHASES_H
+
+#include "isochron/Lift/LiftedNest.h"
+#include "isochron/Plugin/GeneratedCode.h"
+#include "isochron/Plugin/Options.h"
+
+namespace isochron {
+
+/// Generates a faster version of \p C into \p Output and has the host try it
+/// first:
+///
+///   if (!(large enough && generated(live-ins)))
+///     the original nest;
+///
+/// Returns what the new version does. After a refusal the host is unchanged.
+llvm::Expected<std::string> transformNest(const Candidate &C,
+                                          llvm::FunctionAnalysisManager &FAM,
+                                          const Options &Opts,
+                                          GeneratedCode &Output);
+
+} // namespace isochron
+
+#endif

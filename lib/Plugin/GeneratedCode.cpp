@@ -1,0 +1,104 @@
+#include "isochron/Plugin/GeneratedCode.h"
+#include "isochron/Plugin/EmbeddedRuntime.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace isochron {
+
+std::unique_ptr<Module> makeSideModule(const Module &Like) {
+  auto Side = std::make_unique<Module>("isochron", Like.getContext());
+  Side->setTargetTriple(Like.getTargetTriple());
+  Side->setDataLayout(Like.getDataLayout());
+  return Side;
+}
+
+Function *GeneratedCode::adopt(std::unique_ptr<Module> Code, Function &Entry,
+                               Function &Host, DebugLoc Location) {
+  Function *Declaration = Function::Create(
+      Entry.getFunctionType(), GlobalValue::ExternalLinkage,
+      Host.getName() + ".isochron." + Twine(Nests.size()), Host.getParent());
+  Declaration->setDoesNotThrow();
+  // Names that say where the code came from, for profiles and backtraces.
+  for (Function &F : *Code)
+    if (!F.isDeclaration() && &F != &Entry)
+      F.setName(Declaration->getName() + "." + F.getName());
+  Entry.setName(Declaration->getName());
+  Nests.push_back({std::move(Code), std::move(Location)});
+  return Declaration;
+}
+
+/// Links what \p M needs of \p Source; returns the new functions, now internal.
+static SmallVector<Function *> linkNeeded(Linker &Into, Module &M,
+                                          std::unique_ptr<Module> Source) {
+  // The linker appends, and replaces a declaration by a new function.
+  auto Defined = make_filter_range(
+      reverse(M), [](Function &F) { return !F.isDeclaration(); });
+  Function *LastOld = Defined.empty() ? nullptr : &*Defined.begin();
+  if (Into.linkInModule(std::move(Source), Linker::LinkOnlyNeeded))
+    reportFatalInternalError("isochron: generated code does not link");
+
+  SmallVector<Function *> Added;
+  for (Function &F : reverse(M)) {
+    if (&F == LastOld)
+      break;
+    if (F.isDeclaration())
+      continue;
+    F.setLinkage(GlobalValue::InternalLinkage);
+    Added.push_back(&F);
+  }
+  return Added;
+}
+
+/// Link-time optimisation will see \p F again.
+static void protectFromOptimisers(Function &F, FunctionAnalysisManager &FAM) {
+  F.addFnAttr(Attribute::NoInline);
+  for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
+    addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
+    L->setLoopAlreadyUnrolled();
+  }
+}
+
+/// Has debuggers and profilers put all of \p F at the nest's first line.
+static void attachLocation(Function &F, const DILocation &Nest) {
+  DICompileUnit *Unit = Nest.getScope()->getSubprogram()->getUnit();
+  DIBuilder Info(*F.getParent(), /*AllowUnresolved=*/false, Unit);
+  DISubprogram *Scope = Info.createFunction(
+      Nest.getFile(), F.getName(), "", Nest.getFile(), Nest.getLine(),
+      Info.createSubroutineType(Info.getOrCreateTypeArray({})), Nest.getLine(),
+      DINode::FlagArtificial,
+      DISubprogram::toSPFlags(/*IsLocalToUnit=*/true, /*IsDefinition=*/true,
+                              /*IsOptimized=*/true));
+  F.setSubprogram(Scope);
+  Info.finalizeSubprogram(Scope);
+  DebugLoc Location =
+      DILocation::get(F.getContext(), Nest.getLine(), Nest.getColumn(), Scope);
+  for (Instruction &I : instructions(F))
+    I.setDebugLoc(Location);
+}
+
+bool GeneratedCode::linkInto(Module &M, FunctionPassManager &CleanUp,
+                             FunctionAnalysisManager &FAM) {
+  if (Nests.empty())
+    return false;
+  TimeTraceScope Scope("Isochron clean-up");
+  Linker Into(M);
+  for (Nest &N : Nests)
+    for (Function *F : linkNeeded(Into, M, std::move(N.Code))) {
+      FAM.invalidate(*F, CleanUp.run(*F, FAM));
+      protectFromOptimisers(*F, FAM);
+      if (N.Location)
+        attachLocation(*F, *N.Location.get());
+    }
+  Nests.clear();
+  for (Function *F : linkNeeded(Into, M, loadRuntime(M)))
+    F->addFnAttr(Attribute::NoInline);
+  return true;
+}
+
+} // namespace isochron

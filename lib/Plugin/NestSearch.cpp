@@ -1,0 +1,170 @@
+#include "isochron/Plugin/NestSearch.h"
+#include "isochron/Plugin/Host.h"
+#include "isochron/Plugin/Phases.h"
+#include "isochron/Support/Refusal.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace isochron {
+
+/// Loop properties, which follow a loop when it is inlined.
+constexpr char TriedMark[] = "isochron.tried";
+constexpr char OffMark[] = "isochron.off";
+
+static bool forbidsTransformation(const Loop *L) {
+  return getBooleanLoopAttribute(L, OffMark) ||
+         hasDisableAllTransformsHint(L) ||
+         getOptionalBoolLoopAttribute(L, "llvm.loop.vectorize.enable") ==
+             false ||
+         getOptionalIntLoopAttribute(L, "llvm.loop.vectorize.width") == 1;
+}
+
+namespace {
+
+/// A loop that was left as it is.
+struct Miss {
+  BasicBlock *Header;
+  DebugLoc Location;
+  std::string Cause;
+  DebugLoc CauseLocation;
+  bool HoldsTransformedNest = false;
+};
+
+class NestSearch {
+public:
+  NestSearch(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
+             GeneratedCode &Output)
+      : F(F), FAM(FAM), Opts(Opts), Output(Output),
+        Obstacle(Opts.IsOff ? "Isochron is turned off for the function"
+                            : findObstacle(F, FAM)) {}
+
+  bool run() {
+    bool Changed = visitAll(findCandidates(F, FAM));
+    for (const Miss &M : Misses)
+      remarkOn(M);
+    for (Loop *L : loops().getLoopsInPreorder()) {
+      if (Opts.IsOff)
+        addStringMetadataToLoop(L, OffMark, 1);
+      if (isNest(L))
+        addStringMetadataToLoop(L, TriedMark, 1);
+    }
+    return Changed;
+  }
+
+private:
+  LoopInfo &loops() { return FAM.getResult<LoopAnalysis>(F); }
+
+  /// Single loops are the vectoriser's. Diverting one would also spoil the nest
+  /// that it may later be inlined into.
+  bool isNest(const Loop *L) const { return Opts.Force || !L->isInnermost(); }
+
+  bool holdsNewNest(const Candidate &C) {
+    return any_of(C.Headers, [&](BasicBlock *Header) {
+      const Loop *L = loops().getLoopFor(Header);
+      return isNest(L) && !getBooleanLoopAttribute(L, TriedMark);
+    });
+  }
+
+  bool visitAll(ArrayRef<Candidate> Candidates) {
+    bool Changed = false;
+    for (const Candidate &C : Candidates)
+      Changed |= visit(C);
+    return Changed;
+  }
+
+  bool visit(const Candidate &C) {
+    if (!holdsNewNest(C))
+      return false;
+    Expected<std::string> Summary = transform(C);
+    if (Summary) {
+      FAM.invalidate(F, PreservedAnalyses::none());
+      remarkOn(C, *Summary);
+      return true;
+    }
+    if (C.Headers.size() > 1) {
+      consumeError(Summary.takeError());
+      return visitAll(splitCandidate(C, FAM));
+    }
+
+    size_t Own = Misses.size();
+    Misses.push_back(explain(C, Summary.takeError()));
+    if (visitAll(splitCandidate(C, FAM)))
+      return Misses[Own].HoldsTransformedNest = true;
+    // One remark stands for the whole nest.
+    Misses.truncate(Own + 1);
+    return false;
+  }
+
+  Expected<std::string> transform(const Candidate &C) {
+    if (!Obstacle.empty())
+      return refuse(Obstacle);
+    for (BasicBlock *Header : C.Headers)
+      for (Loop *L : loops().getLoopFor(Header)->getLoopsInPreorder())
+        if (forbidsTransformation(L))
+          return make_error<LiftRefusal>(
+              L->getStartLoc(), "optimisation is turned off for a loop");
+    return transformNest(C, FAM, Opts, Output);
+  }
+
+  static Miss explain(const Candidate &C, Error Refusal) {
+    Miss M = {C.Headers.front(), C.Locations.front()};
+    M.Cause = toString(handleErrors(std::move(Refusal),
+                                    [&](std::unique_ptr<LiftRefusal> Located) {
+                                      M.CauseLocation = Located->Location;
+                                      return Error(std::move(Located));
+                                    }));
+    return M;
+  }
+
+  void remarkOn(const Candidate &C, StringRef Summary) {
+    OptimizationRemarkEmitter Remarks(&F);
+    for (auto [Position, Location] : enumerate(C.Locations)) {
+      OptimizationRemark R(PassName, "Transformed", Location,
+                           C.Headers[Position]);
+      R << "transformed the loop nest";
+      if (Position == 0)
+        R << ": " << ore::NV("Plan", Summary);
+      else if (const DebugLoc &First = C.Locations.front())
+        R << " together with the one at line "
+          << ore::NV("Line", First.getLine());
+      Remarks.emit(R);
+    }
+  }
+
+  void remarkOn(const Miss &M) {
+    OptimizationRemarkMissed R(PassName, "Unchanged", M.Location, M.Header);
+    R << (M.HoldsTransformedNest ? "left the outer loop unchanged: "
+                                 : "left the loop nest unchanged: ")
+      << ore::NV("Cause", M.Cause);
+    if (M.CauseLocation && M.CauseLocation.getLine())
+      R << " (line " << ore::NV("Line", M.CauseLocation.getLine()) << ")";
+    OptimizationRemarkEmitter(&F).emit(R);
+  }
+
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  const Options &Opts;
+  GeneratedCode &Output;
+  StringRef Obstacle;
+  SmallVector<Miss, 4> Misses;
+};
+
+} // namespace
+
+bool transformFunction(Function &F, FunctionAnalysisManager &FAM,
+                       const Options &Opts, GeneratedCode &Output) {
+  if (F.isDeclarationForLinker() || FAM.getResult<LoopAnalysis>(F).empty())
+    return false;
+  Expected<Options> Own = applyAnnotations(Opts, F);
+  if (!Own) {
+    F.getContext().emitError("isochron: in the annotation of " + F.getName() +
+                             ": " + toString(Own.takeError()));
+    return false;
+  }
+  return NestSearch(F, FAM, *Own, Output).run();
+}
+
+} // namespace isochron

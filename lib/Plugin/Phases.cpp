@@ -1,0 +1,174 @@
+#include "isochron/Plugin/Phases.h"
+#include "isochron/Check/Checker.h"
+#include "isochron/CodeGen/NestEmitter.h"
+#include "isochron/Dependence/Storage.h"
+#include "isochron/Mapping/Mapper.h"
+#include "isochron/Model/Printer.h"
+#include "isochron/Plugin/Host.h"
+#include "isochron/Support/Refusal.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace isochron {
+
+/// Runs \p Phase under its name in -ftime-trace.
+template <typename Callable> static auto timed(StringRef Name, Callable Phase) {
+  TimeTraceScope Scope(Name);
+  return Phase();
+}
+
+namespace {
+
+/// The phases that follow lifting, and what they hand on.
+class NestCompiler {
+public:
+  NestCompiler(LiftedNest &Nest, Function &Host, DebugLoc Location,
+               FunctionAnalysisManager &FAM, const Options &Opts)
+      : Nest(Nest), M(Nest.model()), Host(Host), Location(std::move(Location)),
+        Opts(Opts), Code(makeSideModule(*Host.getParent())) {
+    Type *Ran = Type::getInt1Ty(Host.getContext());
+    Entry = Function::Create(FunctionType::get(Ran, Nest.liveInTypes(), false),
+                             GlobalValue::ExternalLinkage, "nest", *Code);
+    Entry->setDoesNotThrow();
+    Target = inheritTarget(*Entry, Host, FAM, Opts);
+  }
+
+  Expected<std::string> run(GeneratedCode &Output) {
+    timed("Isochron storage", [&] { privatiseStorage(M); });
+    show(Printed::Model, "model", [&] { print(errs(), M); });
+
+    if (Error Failure = timed("Isochron dependences", [&] {
+          return computeDependences(M).moveInto(Deps);
+        }))
+      return Failure;
+    show(Printed::Dependences, "dependences", [&] { printDependences(); });
+
+    if (Error Failure = timed("Isochron mapping", [&] { return map(); }))
+      return Failure;
+    show(Printed::Plan, "plan", [&] { print(errs(), M, Chosen.Root); });
+    if (!Chosen.IsProfitable && !Opts.Force)
+      return refuse("no order that was found is expected to be faster");
+
+    if (Error Failure = timed("Isochron check", [&] { return check(); }))
+      return Failure;
+    if (Error Failure = timed("Isochron emission", [&] { return emit(); }))
+      return Failure;
+    show(Printed::IR, "IR", [&] { errs() << *Code; });
+    if (Error Failure = timed("Isochron verifier", [&] { return verify(); }))
+      return Failure;
+
+    divertTo(Output.adopt(std::move(Code), *Entry, Host, Location));
+    return summarise(M, Chosen);
+  }
+
+private:
+  void show(Printed What, StringRef Title, function_ref<void()> Print) const {
+    if (!Opts.prints(What))
+      return;
+    errs() << "isochron: " << Title << " of a nest in " << Host.getName();
+    if (Location)
+      errs() << ", line " << Location.getLine();
+    errs() << "\n";
+    Print();
+  }
+
+  void printDependences() const {
+    static constexpr StringLiteral Kinds[] = {"flow", "anti", "output"};
+    for (const Dependence &D : Deps)
+      errs() << Kinds[D.Kind] << (D.IsReorderable ? ", reorderable" : "")
+             << ", level " << D.Level << ": " << toString(D.Relation) << "\n";
+  }
+
+  Error map() {
+    MappingOptions Mapping;
+    Mapping.Target = Target;
+    Mapping.Scheduler = Opts.Scheduler;
+    Mapping.UseThreads = Opts.Target == TargetKind::Multicore;
+    return mapToProcessor(M, Deps, Mapping).moveInto(Chosen);
+  }
+
+  Error check() const {
+    if (Error Failure = checkPlan(M, Deps, Chosen.Root))
+      return refuse("the checker did not accept the new order: " +
+                    toString(std::move(Failure)));
+    return Error::success();
+  }
+
+  Error emit() {
+    IRBuilder<> B(BasicBlock::Create(Host.getContext(), "guards", Entry));
+    auto *Bail = BasicBlock::Create(Host.getContext(), "bail", Entry);
+    ReturnInst::Create(Host.getContext(), B.getFalse(), Bail);
+    SmallVector<Value *> LiveIns(make_pointer_range(Entry->args()));
+    Bindings Values = Nest.emitGuards(B, LiveIns, Bail);
+    if (Error Failure =
+            emitNest(B, M, Deps, Chosen, Values, Bail, {Target, Opts.Force}))
+      return Failure;
+    B.CreateRet(B.getTrue());
+    return Error::success();
+  }
+
+  Error verify() const {
+    std::string Fault;
+    raw_string_ostream OS(Fault);
+    if (verifyModule(*Code, &OS))
+      return refuse("internal error, the generated code is invalid: " +
+                    StringRef(Fault).split('\n').first);
+    // Callees are found by name when the code is linked, long after this.
+    for (const Function &F : *Code) {
+      const GlobalValue *Own = Host.getParent()->getNamedValue(F.getName());
+      if (F.isDeclaration() && Own && !Own->isDeclarationForLinker() &&
+          Own->isDiscardableIfUnused())
+        return refuse("it calls " + F.getName() + ", which is local");
+    }
+    return Error::success();
+  }
+
+  void divertTo(Function *Generated) {
+    Nest.divert([&](IRBuilderBase &B, ArrayRef<Value *> LiveIns,
+                    BasicBlock *Original) {
+      auto ContinueIf = [&](Value *Condition, StringRef Name) {
+        auto *Next = BasicBlock::Create(Host.getContext(), Name, &Host);
+        B.CreateCondBr(Condition, Next, Original);
+        B.SetInsertPoint(Next);
+      };
+      if (Location)
+        B.SetCurrentDebugLocation(Location);
+      if (!Opts.Force) {
+        auto Parameters = Nest.emitParameters(B, LiveIns, Original);
+        ContinueIf(emitSizeTest(B, M, Chosen, Parameters), "isochron.large");
+      }
+      ContinueIf(B.CreateCall(Generated, LiveIns), "isochron.done");
+    });
+    dropStaleAttributes(Host);
+  }
+
+  LiftedNest &Nest;
+  Model &M;
+  Function &Host;
+  DebugLoc Location;
+  const Options &Opts;
+  std::unique_ptr<Module> Code;
+  Function *Entry;
+  Machine Target;
+  std::vector<Dependence> Deps;
+  Plan Chosen;
+};
+
+} // namespace
+
+Expected<std::string> transformNest(const Candidate &C,
+                                    FunctionAnalysisManager &FAM,
+                                    const Options &Opts,
+                                    GeneratedCode &Output) {
+  Function &Host = *C.Headers.front()->getParent();
+  std::unique_ptr<Module> Scratch = makeSideModule(*Host.getParent());
+  Expected<LiftedNest> Nest =
+      timed("Isochron lifting", [&] { return liftNest(C, FAM, *Scratch); });
+  if (!Nest)
+    return Nest.takeError();
+  return NestCompiler(*Nest, Host, C.Locations.front(), FAM, Opts).run(Output);
+}
+
+} // namespace isochron

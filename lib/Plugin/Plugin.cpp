@@ -1,0 +1,115 @@
+/// \file
+/// Puts Isochron into LLVM's pass pipelines.
+
+#include "isochron/Plugin/NestSearch.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+
+using namespace llvm;
+
+namespace isochron {
+
+static PreservedAnalyses preservedIf(bool Unchanged) {
+  return Unchanged ? PreservedAnalyses::all() : PreservedAnalyses::none();
+}
+
+namespace {
+
+struct IsochronPass : PassInfoMixin<IsochronPass> {
+  Options Opts;
+  std::shared_ptr<GeneratedCode> Output;
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) const {
+    return preservedIf(!transformFunction(F, FAM, Opts, *Output));
+  }
+  /// Lets it say why an optnone function is left alone.
+  static bool isRequired() { return true; }
+  static StringRef name() { return "IsochronPass"; }
+};
+
+struct IsochronLinkPass : PassInfoMixin<IsochronLinkPass> {
+  FunctionPassManager CleanUp;
+  std::shared_ptr<GeneratedCode> Code;
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
+    auto &Proxy = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M);
+    return preservedIf(!Code->linkInto(M, CleanUp, Proxy.getManager()));
+  }
+  static bool isRequired() { return true; }
+  static StringRef name() { return "IsochronLinkPass"; }
+};
+
+} // namespace
+
+[[noreturn]] static void reject(const Twine &Where, Error Cause) {
+  reportFatalUsageError("isochron: in " + Where + ": " +
+                        toString(std::move(Cause)));
+}
+
+static IsochronLinkPass makeLinkPass(PassBuilder &PB, const Options &Opts,
+                                     std::shared_ptr<GeneratedCode> Code) {
+  FunctionPassManager CleanUp;
+  if (Error Failure = PB.parsePassPipeline(CleanUp, Opts.CleanUp))
+    reject("-isochron-clean-up", std::move(Failure));
+  return {{}, std::move(CleanUp), std::move(Code)};
+}
+
+/// -passes=isochron, or isochron<SETTINGS>.
+static void registerNamedPass(PassBuilder &PB) {
+  PB.registerPipelineParsingCallback(
+      [&PB](StringRef Name, ModulePassManager &MPM,
+            ArrayRef<PassBuilder::PipelineElement>) {
+        if (!PassBuilder::checkParametrizedPassName(Name, PassName))
+          return false;
+        StringRef Settings = Name.split('<').second.rsplit('>').first;
+        Expected<Options> Opts = applySettings(optionsFromFlags(), Settings);
+        if (!Opts)
+          reject(Name, Opts.takeError());
+        auto Code = std::make_shared<GeneratedCode>();
+        MPM.addPass(
+            createModuleToFunctionPassAdaptor(IsochronPass{{}, *Opts, Code}));
+        MPM.addPass(makeLinkPass(PB, *Opts, Code));
+        return true;
+      });
+}
+
+/// Nests are best seen after inlining, and before LICM and GVN turn array
+/// traffic into scalar recurrences. The one extension point there is a Peephole
+/// among several: the first to be built after CGSCCOptimizerLate.
+static void extendDefaultPipelines(PassBuilder &PB) {
+  struct Progress {
+    bool FollowsInliner = false;
+    std::shared_ptr<GeneratedCode> Unlinked;
+  };
+  auto State = std::make_shared<Progress>();
+  PB.registerCGSCCOptimizerLateEPCallback(
+      [State](CGSCCPassManager &, OptimizationLevel Level) {
+        State->FollowsInliner =
+            Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3;
+      });
+  PB.registerPeepholeEPCallback(
+      [State](FunctionPassManager &FPM, OptimizationLevel) {
+        if (!std::exchange(State->FollowsInliner, false))
+          return;
+        if (!State->Unlinked)
+          State->Unlinked = std::make_shared<GeneratedCode>();
+        FPM.addPass(IsochronPass{{}, optionsFromFlags(), State->Unlinked});
+      });
+  PB.registerOptimizerLastEPCallback([&PB, State](ModulePassManager &MPM,
+                                                  OptimizationLevel,
+                                                  ThinOrFullLTOPhase) {
+    if (auto Code = std::exchange(State->Unlinked, nullptr))
+      MPM.addPass(makeLinkPass(PB, optionsFromFlags(), Code));
+  });
+}
+
+} // namespace isochron
+
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Isochron", ISOCHRON_VERSION,
+          [](PassBuilder &PB) {
+            isochron::registerNamedPass(PB);
+            isochron::extendDefaultPipelines(PB);
+          }};
+}
