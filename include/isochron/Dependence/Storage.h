@@ -19,7 +19,13 @@ namespace isochron {
 ///   for i: { for j: t'[i][j] = ...; for j: ... = t'[i][j]; }
 ///   for j: t[j] = t'[last i][j];   (placed inside that last iteration)
 ///
-/// Existing arrays keep their positions. Out of budget, \p M stays valid.
+/// The copies are made at the deepest loop that reuses cells and in each of
+/// whose iterations every read follows a certain write. Subscripts that the
+/// iterators determine are dropped. An array, unlike a scalar, is copied only
+/// along a loop that appears in some subscript, never for each step of time.
+///
+/// Statements stay in textual order, so they may be renumbered. Existing arrays
+/// keep their positions. Out of budget, \p M stays valid.
 void privatiseStorage(Model &M);
 
 } // namespace isochron
