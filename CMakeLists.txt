@@ -1,10 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(Isochron VERSION 0.1.0 LANGUAGES C CXX)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-option(ISOCHRON_BUILD_TESTS "Build the unit tests and configure lit" ON)
+option(ISOCHRON_BUILD_TESTS "Build the unit tests and configure lit"
+  ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -28,6 +29,7 @@ target_compile_options(IsochronBase INTERFACE
 target_link_libraries(IsochronBase INTERFACE LLVM)
 
 add_subdirectory(lib)
+add_subdirectory(utils/packaging)
 if(ISOCHRON_BUILD_TESTS)
   enable_testing()
   add_subdirectory(unittests)

@@ -1,7 +1,8 @@
 #include "isochron/Plugin/EmbeddedRuntime.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/IntrinsicsX86.h"
 
 using namespace llvm;
 
@@ -11,27 +12,34 @@ alignas(4) static const unsigned char Bitcode[] = {
 #include "RuntimeBitcode.inc"
 };
 
-/// Defines \p F as assembly code whose $0 is the only argument.
-static void defineAs(Function &F, StringRef Assembly, StringRef Constraints) {
-  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
-  auto *Type = FunctionType::get(B.getVoidTy(), B.getPtrTy(), false);
-  B.CreateCall(
-      InlineAsm::get(Type, Assembly, Constraints, /*hasSideEffects=*/true),
-      F.getArg(0));
-  B.CreateRet(B.getInt32(0));
-}
-
-/// These two are all that the runtime would need libm for.
+/// Defines fegetmode and fesetmode, which are all that the runtime would need
+/// libm for. Not with inline assembly, which flang cannot assemble.
 static void defineFloatingPointModes(Module &Runtime) {
-  Function &Get = *Runtime.getFunction("fegetmode");
-  Function &Set = *Runtime.getFunction("fesetmode");
-  if (Runtime.getTargetTriple().isX86()) {
-    defineAs(Get, "stmxcsr ($0); fnstcw 4($0)", "r,~{memory}");
-    defineAs(Set, "ldmxcsr ($0); fldcw 4($0)", "r,~{memory}");
-  } else if (Runtime.getTargetTriple().isAArch64()) {
-    defineAs(Get, "mrs x9, fpcr\nstr x9, [$0]", "r,~{x9},~{memory}");
-    defineAs(Set, "ldr x9, [$0]\nmsr fpcr, x9", "r,~{x9},~{memory}");
+  const Triple &Target = Runtime.getTargetTriple();
+  if (!Target.isX86() && !Target.isAArch64())
+    return;
+  LLVMContext &Context = Runtime.getContext();
+  Function *Getter = Runtime.getFunction("fegetmode");
+  Function *Setter = Runtime.getFunction("fesetmode");
+  IRBuilder<> Get(BasicBlock::Create(Context, "", Getter));
+  IRBuilder<> Set(BasicBlock::Create(Context, "", Setter));
+  Value *To = Getter->getArg(0), *From = Setter->getArg(0);
+  if (Target.isX86()) {
+    // MXCSR, then the rounding mode of long double.
+    Type *Word = Get.getInt32Ty();
+    Get.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, To);
+    Value *Rounding = Get.CreateIntrinsic(Intrinsic::get_rounding, {});
+    Get.CreateStore(Rounding, Get.CreateConstGEP1_32(Word, To, 1));
+    Rounding = Set.CreateLoad(Word, Set.CreateConstGEP1_32(Word, From, 1));
+    Set.CreateIntrinsic(Intrinsic::set_rounding, Rounding);
+    Set.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, From);
+  } else {
+    Get.CreateStore(Get.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {}), To);
+    Set.CreateIntrinsic(Intrinsic::aarch64_set_fpcr,
+                        Set.CreateLoad(Set.getInt64Ty(), From));
   }
+  Get.CreateRet(Get.getInt32(0));
+  Set.CreateRet(Set.getInt32(0));
 }
 
 /// The attributes that \p M gives to any new function. Those of a host will not

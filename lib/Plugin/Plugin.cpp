@@ -2,8 +2,10 @@
 /// Puts Isochron into LLVM's pass pipelines.
 
 #include "isochron/Plugin/NestSearch.h"
+#include "llvm-c/Core.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -103,10 +105,25 @@ static void extendDefaultPipelines(PassBuilder &PB) {
   });
 }
 
+/// Another release of LLVM loads ours beside itself without complaint, and
+/// would then hand us objects of another layout.
+static void requireOwnLLVM() {
+  void *Program = dlopen(nullptr, RTLD_LAZY);
+  void *Theirs = dlsym(Program, "LLVMContextCreate");
+  dlclose(Program);
+  if (!Theirs || Theirs == reinterpret_cast<void *>(&LLVMContextCreate))
+    return;
+  errs() << "error: Isochron was built for LLVM " << LLVM_VERSION_MAJOR
+         << ", and this program uses another release; use clang-"
+         << LLVM_VERSION_MAJOR << " or isochron-cc\n";
+  std::_Exit(EXIT_FAILURE);
+}
+
 } // namespace isochron
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
+  isochron::requireOwnLLVM();
   return {LLVM_PLUGIN_API_VERSION, "Isochron", ISOCHRON_VERSION,
           [](PassBuilder &PB) {
             isochron::registerNamedPass(PB);

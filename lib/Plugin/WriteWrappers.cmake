@@ -7,5 +7,13 @@ function(write_wrapper Name Driver)
       GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 endfunction()
 
+set(ToFrontEnd -Xclang)
+set(Quiet --start-no-unused-arguments)
+set(EndQuiet --end-no-unused-arguments)
 write_wrapper(isochron-cc clang)
 write_wrapper(isochron-c++ clang++)
+
+set(ToFrontEnd -Xflang)
+set(Quiet -Qunused-arguments)
+set(EndQuiet "")
+write_wrapper(isochron-fortran flang)

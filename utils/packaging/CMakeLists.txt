@@ -1,0 +1,61 @@
+# Whatever links to one of these targets is compiled with Isochron.
+add_library(IsochronCpu INTERFACE)
+target_compile_options(IsochronCpu INTERFACE
+  "-fpass-plugin=$<TARGET_FILE:IsochronPlugin>")
+add_dependencies(IsochronCpu IsochronPlugin)
+
+add_library(IsochronMulticore INTERFACE)
+target_compile_options(IsochronMulticore INTERFACE
+  "SHELL:-mllvm -isochron-target=multicore")
+target_link_libraries(IsochronMulticore INTERFACE
+  IsochronCpu ${ISOCHRON_OPENMP})
+
+set_target_properties(IsochronPlugin PROPERTIES EXPORT_NAME Plugin)
+set_target_properties(IsochronCpu PROPERTIES EXPORT_NAME Isochron)
+set_target_properties(IsochronMulticore PROPERTIES EXPORT_NAME Multicore)
+add_library(Isochron::Isochron ALIAS IsochronCpu)
+add_library(Isochron::Multicore ALIAS IsochronMulticore)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(IsochronCheckCompilers.cmake)
+  isochron_check_compilers(${LLVM_VERSION_MAJOR} Problem)
+  if(Problem)
+    message(FATAL_ERROR "${Problem}")
+  endif()
+  return()
+endif()
+
+# The wrappers look for the plugin in ../lib, so these folders are fixed.
+set(PackageDir lib/cmake/Isochron)
+install(TARGETS IsochronPlugin IsochronCpu IsochronMulticore
+  EXPORT IsochronTargets LIBRARY DESTINATION lib)
+install(FILES ${PROJECT_BINARY_DIR}/lib/isochron.cfg DESTINATION lib)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/ DESTINATION bin
+  USE_SOURCE_PERMISSIONS FILES_MATCHING PATTERN "isochron-*")
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/isochron)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/isochron)
+
+include(CMakePackageConfigHelpers)
+configure_file(IsochronConfig.cmake.in IsochronConfig.cmake @ONLY)
+write_basic_package_version_file(IsochronConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion)
+install(EXPORT IsochronTargets NAMESPACE Isochron:: DESTINATION ${PackageDir})
+install(FILES IsochronCheckCompilers.cmake
+  ${CMAKE_CURRENT_BINARY_DIR}/IsochronConfig.cmake
+  ${CMAKE_CURRENT_BINARY_DIR}/IsochronConfigVersion.cmake
+  DESTINATION ${PackageDir})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME isochron)
+set(CPACK_PACKAGE_CONTACT "The Isochron developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Loop optimiser for clang and flang")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "An LLVM plugin that tiles, vectorises and threads numeric loop nests
+without changing their results.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "clang-${LLVM_VERSION_MAJOR}, libomp-${LLVM_VERSION_MAJOR}-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS flang-${LLVM_VERSION_MAJOR})
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
