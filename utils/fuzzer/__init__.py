@@ -1,0 +1,1 @@
+"""A differential fuzzer: random loop programs, with and without Isochron."""

@@ -1,0 +1,209 @@
+"""Writes a case as a C program that prints a hash of each array."""
+
+from pathlib import Path
+from typing import Iterator, Sequence
+
+from fuzzer import layout
+from fuzzer.program import (FLOATS, PARAMETERS, Access, Affine, Array,
+                            Assignment, Branch, Call, Case, Comparison,
+                            Expression, Loop, Operation, Statement, walk)
+
+DRIVER = Path(__file__).with_name("driver.h").read_text()
+SIGNED_TWIN = {"unsigned": "int", "size_t": "long"}
+ARGUMENT_STORAGE = ("variable", "fixed", "flat")
+
+
+def counts_upward_from_zero(body: Sequence[Statement]) -> bool:
+    return all(
+        node.step > 0 and node.shift >= 0
+        and all(layout.deficit(bound, loops) == Affine()
+                for bound in (node.low, node.high, node.cap or node.low))
+        for node, loops in walk(tuple(body)) if isinstance(node, Loop))
+
+
+def indent(lines: Iterator[str] | list[str]) -> list[str]:
+    return ["  " + line for line in lines]
+
+
+class Renderer:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.calls = case.calls[:1] if case.constant_sizes else case.calls
+        self.shapes = layout.shapes(case.body)
+        self.arrays = {array.name: array for array in case.arrays
+                       if array.name in self.shapes}
+        self.shifts: dict[str, int] = {}
+        self.counter_type = case.counter_type
+        if not counts_upward_from_zero(case.body):
+            self.counter_type = SIGNED_TWIN.get(case.counter_type,
+                                                case.counter_type)
+
+    def affine(self, value: Affine) -> str:
+        def term(name: str, size: int) -> str:
+            if shift := self.shifts.get(name):
+                name = f"({name} {'-' if shift > 0 else '+'} {abs(shift)})"
+            return name if size == 1 else f"{size} * {name}"
+
+        terms = [(c < 0, term(name, abs(c))) for name, c in value.terms]
+        if value.constant or not terms:
+            terms.append((value.constant < 0, str(abs(value.constant))))
+        terms.sort(key=lambda signed: signed[0])
+        text = "".join(f" {'-' if minus else '+'} {t}" for minus, t in terms)
+        return "-" * terms[0][0] + text[3:]
+
+    def extents(self, array: Array, call: Call | None = None) -> list[str]:
+        """In terms of the parameters, or their values in `call`."""
+        extents = [dimension.extent for dimension in self.shapes[array.name]]
+        if array.storage not in ("variable", "flat"):
+            return [str(max(e.evaluate(c.values) for c in self.calls))
+                    for e in extents]
+        return [str(e.evaluate(call.values)) if call else self.affine(e)
+                for e in extents]
+
+    def access(self, access: Access) -> str:
+        array = self.arrays[access.array]
+        indices = []
+        for subscript, dimension in zip(access.subscripts,
+                                        self.shapes[array.name]):
+            index = self.affine(subscript.index + dimension.origin)
+            indices.append(index if subscript.form == "{0}"
+                           else subscript.form.format(f"({index})"))
+        if array.storage == "flat":
+            flat = indices[0]
+            for index, extent in zip(indices[1:], self.extents(array)[1:]):
+                flat = f"({flat}) * ({extent}) + ({index})"
+            indices = [flat]
+        return array.name + "".join(f"[{index}]" for index in indices)
+
+    def expression(self, node: Expression) -> str:
+        if isinstance(node, Access):
+            return self.access(node)
+        if isinstance(node, Operation):
+            return node.form.format(*map(self.expression, node.operands))
+        if isinstance(node, Comparison):
+            # No subtraction, which would wrap in unsigned counters.
+            left, right = (self.affine(side.combine(Affine(), max)) for side
+                           in (node.difference, node.difference * -1))
+            return f"({left} {node.relation} {right})"
+        return f"({self.affine(node)})"
+
+    def loop_header(self, loop: Loop) -> str:
+        name, stride = loop.counter, abs(loop.step)
+        last = loop.shift - (loop.step < 0)
+        low = self.affine(loop.low + loop.shift)
+        high = self.affine(loop.high + last)
+        if loop.cap:
+            high = f"MIN({high}, {self.affine(loop.cap + last)})"
+        control = (f"{high}; {name} >= {low}; {name} -= {stride}"
+                   if loop.step < 0 else
+                   f"{low}; {name} < {high}; {name} += {stride}")
+        return f"for ({self.counter_type} {name} = {control}) {{"
+
+    def block(self, body: Sequence[Statement]) -> Iterator[str]:
+        for node in body:
+            if isinstance(node, Assignment):
+                yield (f"{self.access(node.target)} {node.operator} "
+                       f"{self.expression(node.value)};")
+                continue
+            if isinstance(node, Branch):
+                yield f"if ({self.expression(node.condition)}) {{"
+            else:
+                yield self.loop_header(node)
+                self.shifts[node.counter] = node.shift
+            yield from indent(self.block(node.body))
+            if isinstance(node, Branch) and node.otherwise:
+                yield "} else {"
+                yield from indent(self.block(node.otherwise))
+            yield "}"
+
+    def declaration(self, array: Array) -> str:
+        extents = self.extents(array)
+        if array.storage in ARGUMENT_STORAGE:
+            rows = [] if array.storage == "flat" else extents[1:]
+            extents = ["restrict" * array.restrict, *rows]
+        return (f"{array.element} {array.name}"
+                + "".join(f"[{extent}]" for extent in extents))
+
+    def stored_in(self, *storage: str) -> list[Array]:
+        return [a for a in self.arrays.values() if a.storage in storage]
+
+    def kernel(self) -> Iterator[str]:
+        size_type = "long" if self.counter_type == "size_t" else "int"
+        parameters = [f"{size_type} {name}" for name in PARAMETERS]
+        if self.case.constant_sizes:
+            sizes = self.calls[0].values.items()
+            yield f"enum {{ {', '.join(f'{k} = {v}' for k, v in sizes)} }};"
+            parameters = []
+        for array in self.stored_in("global"):
+            yield f"{self.declaration(array)};"
+        parameters += map(self.declaration, self.stored_in(*ARGUMENT_STORAGE))
+        yield "__attribute__((noinline))"
+        yield f"void kernel({', '.join(parameters) or 'void'}) {{"
+        for array in self.stored_in("local", "result"):
+            yield f"  {self.declaration(array)} = {{1}};"
+        yield from indent(self.block(self.case.body))
+        for array in self.stored_in("result"):
+            yield f"  {array.name}_out = {array.name};"
+        yield "}"
+
+    def count(self, array: Array, call: Call) -> str:
+        return " * ".join(self.extents(array, call)) or "1"
+
+    def allocations(self, call: Call) -> Iterator[tuple[Array, str]]:
+        """The arguments that own memory, with their numbers of elements."""
+        for array in self.stored_in(*ARGUMENT_STORAGE):
+            count = self.count(array, call)
+            if call.overlap and self.overlaps(call):
+                if array.name == call.overlap.second:
+                    continue
+                if array.name == call.overlap.first:
+                    second = self.count(self.arrays[call.overlap.second], call)
+                    count = f"MAX({count}, {call.overlap.distance} + {second})"
+            yield array, count
+
+    def overlaps(self, call: Call) -> bool:
+        names = {array.name for array in self.stored_in(*ARGUMENT_STORAGE)}
+        return bool(call.overlap
+                    and {call.overlap.first, call.overlap.second} <= names)
+
+    def call(self, call: Call) -> Iterator[str]:
+        buffers = []
+        for array, count in self.allocations(call):
+            yield (f"{array.element} *{array.name} = "
+                   f"allocate(sizeof({array.element}) * {count});")
+            buffers.append((array, array.name, count))
+        if call.overlap and self.overlaps(call):
+            yield (f"void *{call.overlap.second} = "
+                   f"{call.overlap.first} + {call.overlap.distance};")
+        buffers += [(array, f"&{array.name}", self.count(array, call))
+                    for array in self.stored_in("global")]
+        buffers += [(array, f"&{array.name}_out", "1")
+                    for array in self.stored_in("result")]
+        described = [(array.name, f"{address}, {count}, sizeof({array.element}"
+                      f"), {int(array.element in FLOATS)}")
+                     for array, address, count in buffers]
+        yield from (f"fill({buffer});" for _, buffer in described)
+        arguments = [*map(str, () if self.case.constant_sizes else call.sizes),
+                     *(f"(void *){array.name}"
+                       for array in self.stored_in(*ARGUMENT_STORAGE))]
+        yield "errno = 0;"
+        yield f"kernel({', '.join(arguments)});"
+        yield 'printf("errno %d\\n", errno);'
+        yield from (f'show("{name}", {buffer});' for name, buffer in described)
+
+    def program(self) -> Iterator[str]:
+        flags = [*self.case.flags,
+                 *(f"-mllvm {option}" for option in self.case.options)]
+        yield f"// isochron-cc {' '.join(flags)} -lm"
+        yield DRIVER
+        for array in self.stored_in("result"):
+            yield f"{array.element} {array.name}_out;"
+        yield from self.kernel()
+        yield "\n__attribute__((optnone)) int main(void) {"
+        for call in self.calls:
+            yield from indent(["{", *indent(self.call(call)), "}"])
+        yield "}\n"
+
+
+def render(case: Case) -> str:
+    return "\n".join(Renderer(case).program())
