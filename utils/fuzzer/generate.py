@@ -40,6 +40,9 @@ INTEGER_FORMS = ("({0} + {1})", "({0} - {1})", "({0} * {1})", "({0} ^ {1})",
                  "MIN({0}, {1})", "MAX({0}, {1})", "({0} / ({1} % 5 + 6))")
 OTHER_FLAGS = ("-O2", "-g", "-fPIC", "-ffp-contract=off", "-fno-math-errno",
                "-fno-strict-aliasing")
+# Small caches give many tiles at sizes that run quickly.
+MACHINES = {"l1-bytes": (1024, 4096), "l2-bytes": (2048, 8192, 65536),
+            "vector-bits": (128, 256, 512), "vector-registers": (8, 16, 32)}
 
 
 def runnable_levels() -> list[str]:
@@ -317,6 +320,8 @@ class Generator:
         options = [f"-isochron-target={target}",
                    f"-isochron-scheduler={scheduler}"]
         options += ["-isochron-force"] * self.chance(0.9)
+        options += [f"-isochron-{name}={self.pick(values)}"
+                    for name, values in MACHINES.items() if self.chance(0.3)]
         flags = ["-O3", *(flag for flag in OTHER_FLAGS if self.chance(0.12))]
         constant_sizes = self.chance(0.2)
         # Last, so that the rest does not depend on the machine.
