@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Iterator
 
 POLYHEDRAL = ["Support", "Isl", "Solver", "Algebra", "Model", "Dependence",
-              "Check", "Nonlinear", "Schedule", "Placement", "Mapping"]
+              "Check", "Nonlinear", "Schedule", "Placement", "Mapping",
+              "Report"]
 # Runtime stands apart: it ends up in users' programs, so it uses nothing else,
 # and CodeGen reads its headers to call it.
 LAYERS = [*POLYHEDRAL, "Runtime", "Lift", "CodeGen", "Plugin"]

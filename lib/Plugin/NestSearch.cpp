@@ -27,7 +27,7 @@ namespace {
 /// A loop that was left as it is.
 struct Miss {
   BasicBlock *Header;
-  DebugLoc Location;
+  Verdict Outcome;
   std::string Cause;
   DebugLoc CauseLocation;
   bool HoldsTransformedNest = false;
@@ -36,7 +36,7 @@ struct Miss {
 class NestSearch {
 public:
   NestSearch(Function &F, FunctionAnalysisManager &FAM, const Options &Opts,
-             GeneratedCode &Output)
+             ModuleOutput &Output)
       : F(F), FAM(FAM), Opts(Opts), Output(Output),
         Obstacle(Opts.IsOff ? "Isochron is turned off for the function"
                             : findObstacle(F, FAM)) {}
@@ -78,10 +78,13 @@ private:
   bool visit(const Candidate &C) {
     if (!holdsNewNest(C))
       return false;
-    Expected<std::string> Summary = transform(C);
+    Verdict Outcome = {
+        &F, C.Locations.front(),
+        loops().getLoopFor(C.Headers.back())->getLocRange().getEnd()};
+    Expected<std::string> Summary = transform(C, Outcome.Explanation);
     if (Summary) {
       FAM.invalidate(F, PreservedAnalyses::none());
-      remarkOn(C, *Summary);
+      remarkOn(C, *Summary, std::move(Outcome));
       return true;
     }
     if (C.Headers.size() > 1) {
@@ -90,7 +93,7 @@ private:
     }
 
     size_t Own = Misses.size();
-    Misses.push_back(explain(C, Summary.takeError()));
+    Misses.push_back(makeMiss(C, std::move(Outcome), Summary.takeError()));
     if (visitAll(splitCandidate(C, FAM)))
       return Misses[Own].HoldsTransformedNest = true;
     // One remark stands for the whole nest.
@@ -98,7 +101,8 @@ private:
     return false;
   }
 
-  Expected<std::string> transform(const Candidate &C) {
+  Expected<std::string> transform(const Candidate &C,
+                                  std::string &Explanation) {
     if (!Obstacle.empty())
       return refuse(Obstacle);
     for (BasicBlock *Header : C.Headers)
@@ -106,11 +110,11 @@ private:
         if (forbidsTransformation(L))
           return make_error<LiftRefusal>(
               L->getStartLoc(), "optimisation is turned off for a loop");
-    return transformNest(C, FAM, Opts, Output);
+    return transformNest(C, FAM, Opts, Output.Code, Explanation);
   }
 
-  static Miss explain(const Candidate &C, Error Refusal) {
-    Miss M = {C.Headers.front(), C.Locations.front()};
+  static Miss makeMiss(const Candidate &C, Verdict Outcome, Error Refusal) {
+    Miss M = {C.Headers.front(), std::move(Outcome)};
     M.Cause = toString(handleErrors(std::move(Refusal),
                                     [&](std::unique_ptr<LiftRefusal> Located) {
                                       M.CauseLocation = Located->Location;
@@ -119,8 +123,8 @@ private:
     return M;
   }
 
-  void remarkOn(const Candidate &C, StringRef Summary) {
-    OptimizationRemarkEmitter Remarks(&F);
+  void remarkOn(const Candidate &C, StringRef Summary, Verdict Outcome) {
+    Outcome.IsTransformed = true;
     for (auto [Position, Location] : enumerate(C.Locations)) {
       OptimizationRemark R(PassName, "Transformed", Location,
                            C.Headers[Position]);
@@ -130,24 +134,35 @@ private:
       else if (const DebugLoc &First = C.Locations.front())
         R << " together with the one at line "
           << ore::NV("Line", First.getLine());
-      Remarks.emit(R);
+      OptimizationRemarkEmitter(&F).emit(R);
+      if (Position == 0)
+        report(Outcome, R);
     }
   }
 
   void remarkOn(const Miss &M) {
-    OptimizationRemarkMissed R(PassName, "Unchanged", M.Location, M.Header);
+    OptimizationRemarkMissed R(PassName, "Unchanged", M.Outcome.Start,
+                               M.Header);
     R << (M.HoldsTransformedNest ? "left the outer loop unchanged: "
                                  : "left the loop nest unchanged: ")
       << ore::NV("Cause", M.Cause);
     if (M.CauseLocation && M.CauseLocation.getLine())
       R << " (line " << ore::NV("Line", M.CauseLocation.getLine()) << ")";
     OptimizationRemarkEmitter(&F).emit(R);
+    report(M.Outcome, R);
+  }
+
+  void report(Verdict Outcome, const DiagnosticInfoOptimizationBase &Remark) {
+    if (Opts.ReportFolder.empty())
+      return;
+    Outcome.Text = Remark.getMsg();
+    Output.Report.add(Outcome);
   }
 
   Function &F;
   FunctionAnalysisManager &FAM;
   const Options &Opts;
-  GeneratedCode &Output;
+  ModuleOutput &Output;
   StringRef Obstacle;
   SmallVector<Miss, 4> Misses;
 };
@@ -155,7 +170,7 @@ private:
 } // namespace
 
 bool transformFunction(Function &F, FunctionAnalysisManager &FAM,
-                       const Options &Opts, GeneratedCode &Output) {
+                       const Options &Opts, ModuleOutput &Output) {
   if (F.isDeclarationForLinker() || FAM.getResult<LoopAnalysis>(F).empty())
     return false;
   Expected<Options> Own = applyAnnotations(Opts, F);

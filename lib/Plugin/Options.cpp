@@ -49,6 +49,10 @@ static cl::opt<bool> ForceFlag(
     cl::desc("Transform every nest that can be modelled, and run the new code "
              "at every size"));
 
+static cl::opt<std::string>
+    ReportFlag("isochron-report", cl::value_desc("folder"), cl::cat(Category),
+               cl::desc("Write an HTML explanation of each source file"));
+
 static cl::opt<unsigned, false, RangeParser<128, 2048, true>>
     VectorBitsFlag("isochron-vector-bits", cl::cat(Category),
                    cl::desc("Width of a vector (default: the target's)"));
@@ -90,6 +94,7 @@ Options optionsFromFlags() {
   Result.L2Bytes = L2BytesFlag;
   Result.Print = PrintFlag.getBits();
   Result.CleanUp = CleanUpFlag;
+  Result.ReportFolder = ReportFlag;
   return Result;
 }
 

@@ -1,10 +1,13 @@
 #include "isochron/Plugin/Phases.h"
 #include "isochron/Check/Checker.h"
 #include "isochron/CodeGen/NestEmitter.h"
+#include "isochron/Dependence/Listing.h"
 #include "isochron/Dependence/Storage.h"
 #include "isochron/Mapping/Mapper.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Plugin/Host.h"
+#include "isochron/Report/Explanation.h"
+#include "isochron/Report/Html.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -19,15 +22,20 @@ template <typename Callable> static auto timed(StringRef Name, Callable Phase) {
   return Phase();
 }
 
+static SmallVector<Value *> argumentsOf(Function &F) {
+  return SmallVector<Value *>(make_pointer_range(F.args()));
+}
+
 namespace {
 
 /// The phases that follow lifting, and what they hand on.
 class NestCompiler {
 public:
   NestCompiler(LiftedNest &Nest, Function &Host, DebugLoc Location,
-               FunctionAnalysisManager &FAM, const Options &Opts)
+               FunctionAnalysisManager &FAM, const Options &Opts,
+               std::string &Explanation)
       : Nest(Nest), M(Nest.model()), Host(Host), Location(std::move(Location)),
-        Opts(Opts), Code(makeSideModule(*Host.getParent())) {
+        Opts(Opts), Html(Explanation), Code(makeSideModule(*Host.getParent())) {
     Type *Ran = Type::getInt1Ty(Host.getContext());
     Entry = Function::Create(FunctionType::get(Ran, Nest.liveInTypes(), false),
                              GlobalValue::ExternalLinkage, "nest", *Code);
@@ -43,13 +51,17 @@ public:
           return computeDependences(M).moveInto(Deps);
         }))
       return Failure;
-    show(Printed::Dependences, "dependences", [&] { printDependences(); });
+    show(Printed::Dependences, "dependences", [&] { print(errs(), Deps); });
 
     if (Error Failure = timed("Isochron mapping", [&] { return map(); }))
       return Failure;
     show(Printed::Plan, "plan", [&] { print(errs(), M, Chosen.Root); });
-    if (!Chosen.IsProfitable && !Opts.Force)
+    if (!Opts.ReportFolder.empty())
+      explain(Html, M, Deps, Chosen.Root);
+    if (!Opts.Force && !Chosen.IsProfitable)
       return refuse("no order that was found is expected to be faster");
+    if (!Opts.Force && isAlwaysTooSmall())
+      return refuse("it is too small to repay a new version");
 
     if (Error Failure = timed("Isochron check", [&] { return check(); }))
       return Failure;
@@ -74,11 +86,29 @@ private:
     Print();
   }
 
-  void printDependences() const {
-    static constexpr StringLiteral Kinds[] = {"flow", "anti", "output"};
-    for (const Dependence &D : Deps)
-      errs() << Kinds[D.Kind] << (D.IsReorderable ? ", reorderable" : "")
-             << ", level " << D.Level << ": " << toString(D.Relation) << "\n";
+  /// Whether the size test folds to false, whatever the parameters.
+  bool isAlwaysTooSmall() const {
+    std::unique_ptr<Module> Trial = makeSideModule(*Code);
+    IRBuilder<> B(Host.getContext());
+    SmallVector<Type *> Types(M.numParameters(), B.getInt64Ty());
+    Function *F =
+        Function::Create(FunctionType::get(B.getVoidTy(), Types, false),
+                         GlobalValue::ExternalLinkage, "", *Trial);
+    B.SetInsertPoint(BasicBlock::Create(Host.getContext(), "", F));
+    return emitSizeTest(B, M, Chosen, argumentsOf(*F)) == B.getFalse();
+  }
+
+  /// Call it when the entry function holds the guards and nothing else.
+  void explainGuards() {
+    writeElement(Html, "h3", "Guards");
+    writeElement(Html, "p",
+                 "The original loops run unless the nest is large enough, the "
+                 "arrays that it writes overlap no others, and the sizes are "
+                 "in " +
+                     toString(M.Context) + ".");
+    std::string Text;
+    raw_string_ostream(Text) << *Entry;
+    writeFolded(Html, "As LLVM IR", Text);
   }
 
   Error map() {
@@ -100,8 +130,9 @@ private:
     IRBuilder<> B(BasicBlock::Create(Host.getContext(), "guards", Entry));
     auto *Bail = BasicBlock::Create(Host.getContext(), "bail", Entry);
     ReturnInst::Create(Host.getContext(), B.getFalse(), Bail);
-    SmallVector<Value *> LiveIns(make_pointer_range(Entry->args()));
-    Bindings Values = Nest.emitGuards(B, LiveIns, Bail);
+    Bindings Values = Nest.emitGuards(B, argumentsOf(*Entry), Bail);
+    if (!Opts.ReportFolder.empty())
+      explainGuards();
     if (Error Failure =
             emitNest(B, M, Deps, Chosen, Values, Bail, {Target, Opts.Force}))
       return Failure;
@@ -149,6 +180,7 @@ private:
   Function &Host;
   DebugLoc Location;
   const Options &Opts;
+  raw_string_ostream Html;
   std::unique_ptr<Module> Code;
   Function *Entry;
   Machine Target;
@@ -160,15 +192,16 @@ private:
 
 Expected<std::string> transformNest(const Candidate &C,
                                     FunctionAnalysisManager &FAM,
-                                    const Options &Opts,
-                                    GeneratedCode &Output) {
+                                    const Options &Opts, GeneratedCode &Output,
+                                    std::string &Explanation) {
   Function &Host = *C.Headers.front()->getParent();
   std::unique_ptr<Module> Scratch = makeSideModule(*Host.getParent());
   Expected<LiftedNest> Nest =
       timed("Isochron lifting", [&] { return liftNest(C, FAM, *Scratch); });
   if (!Nest)
     return Nest.takeError();
-  return NestCompiler(*Nest, Host, C.Locations.front(), FAM, Opts).run(Output);
+  return NestCompiler(*Nest, Host, C.Locations.front(), FAM, Opts, Explanation)
+      .run(Output);
 }
 
 } // namespace isochron

@@ -19,7 +19,7 @@ namespace {
 
 struct IsochronPass : PassInfoMixin<IsochronPass> {
   Options Opts;
-  std::shared_ptr<GeneratedCode> Output;
+  std::shared_ptr<ModuleOutput> Output;
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) const {
     return preservedIf(!transformFunction(F, FAM, Opts, *Output));
@@ -29,16 +29,20 @@ struct IsochronPass : PassInfoMixin<IsochronPass> {
   static StringRef name() { return "IsochronPass"; }
 };
 
-struct IsochronLinkPass : PassInfoMixin<IsochronLinkPass> {
+struct IsochronFinishPass : PassInfoMixin<IsochronFinishPass> {
   FunctionPassManager CleanUp;
-  std::shared_ptr<GeneratedCode> Code;
+  std::string ReportFolder;
+  std::shared_ptr<ModuleOutput> Output;
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
+    if (Error Failure = Output->Report.write(M, ReportFolder))
+      M.getContext().emitError("isochron: cannot write the report: " +
+                               toString(std::move(Failure)));
     auto &Proxy = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M);
-    return preservedIf(!Code->linkInto(M, CleanUp, Proxy.getManager()));
+    return preservedIf(!Output->Code.linkInto(M, CleanUp, Proxy.getManager()));
   }
   static bool isRequired() { return true; }
-  static StringRef name() { return "IsochronLinkPass"; }
+  static StringRef name() { return "IsochronFinishPass"; }
 };
 
 } // namespace
@@ -48,12 +52,12 @@ struct IsochronLinkPass : PassInfoMixin<IsochronLinkPass> {
                         toString(std::move(Cause)));
 }
 
-static IsochronLinkPass makeLinkPass(PassBuilder &PB, const Options &Opts,
-                                     std::shared_ptr<GeneratedCode> Code) {
+static IsochronFinishPass makeFinishPass(PassBuilder &PB, const Options &Opts,
+                                         std::shared_ptr<ModuleOutput> Output) {
   FunctionPassManager CleanUp;
   if (Error Failure = PB.parsePassPipeline(CleanUp, Opts.CleanUp))
     reject("-isochron-clean-up", std::move(Failure));
-  return {{}, std::move(CleanUp), std::move(Code)};
+  return {{}, std::move(CleanUp), Opts.ReportFolder, std::move(Output)};
 }
 
 /// -passes=isochron, or isochron<SETTINGS>.
@@ -67,10 +71,10 @@ static void registerNamedPass(PassBuilder &PB) {
         Expected<Options> Opts = applySettings(optionsFromFlags(), Settings);
         if (!Opts)
           reject(Name, Opts.takeError());
-        auto Code = std::make_shared<GeneratedCode>();
+        auto Output = std::make_shared<ModuleOutput>();
         MPM.addPass(
-            createModuleToFunctionPassAdaptor(IsochronPass{{}, *Opts, Code}));
-        MPM.addPass(makeLinkPass(PB, *Opts, Code));
+            createModuleToFunctionPassAdaptor(IsochronPass{{}, *Opts, Output}));
+        MPM.addPass(makeFinishPass(PB, *Opts, Output));
         return true;
       });
 }
@@ -81,7 +85,7 @@ static void registerNamedPass(PassBuilder &PB) {
 static void extendDefaultPipelines(PassBuilder &PB) {
   struct Progress {
     bool FollowsInliner = false;
-    std::shared_ptr<GeneratedCode> Unlinked;
+    std::shared_ptr<ModuleOutput> Unfinished;
   };
   auto State = std::make_shared<Progress>();
   PB.registerCGSCCOptimizerLateEPCallback(
@@ -93,15 +97,15 @@ static void extendDefaultPipelines(PassBuilder &PB) {
       [State](FunctionPassManager &FPM, OptimizationLevel) {
         if (!std::exchange(State->FollowsInliner, false))
           return;
-        if (!State->Unlinked)
-          State->Unlinked = std::make_shared<GeneratedCode>();
-        FPM.addPass(IsochronPass{{}, optionsFromFlags(), State->Unlinked});
+        if (!State->Unfinished)
+          State->Unfinished = std::make_shared<ModuleOutput>();
+        FPM.addPass(IsochronPass{{}, optionsFromFlags(), State->Unfinished});
       });
   PB.registerOptimizerLastEPCallback([&PB, State](ModulePassManager &MPM,
                                                   OptimizationLevel,
                                                   ThinOrFullLTOPhase) {
-    if (auto Code = std::exchange(State->Unlinked, nullptr))
-      MPM.addPass(makeLinkPass(PB, optionsFromFlags(), Code));
+    if (auto Output = std::exchange(State->Unfinished, nullptr))
+      MPM.addPass(makeFinishPass(PB, optionsFromFlags(), Output));
   });
 }
 

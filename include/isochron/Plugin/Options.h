@@ -23,6 +23,8 @@ struct Options {
   unsigned Print = 0;
   /// The function passes that generated code goes through.
   std::string CleanUp;
+  /// Empty for no report.
+  std::string ReportFolder;
 
   bool prints(Printed What) const { return Print >> unsigned(What) & 1; }
 };

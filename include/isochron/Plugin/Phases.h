@@ -16,10 +16,12 @@ namespace isochron {
 ///     the original nest;
 ///
 /// Returns what the new version does. After a refusal the host is unchanged.
+/// If a report is wanted, HTML is added to \p Explanation in either case.
 llvm::Expected<std::string> transformNest(const Candidate &C,
                                           llvm::FunctionAnalysisManager &FAM,
                                           const Options &Opts,
-                                          GeneratedCode &Output);
+                                          GeneratedCode &Output,
+                                          std::string &Explanation);
 
 } // namespace isochron
 
