@@ -18,8 +18,10 @@ namespace isochron {
 /// distances are shortest: in a factorisation, the division at (i, j) gets the
 /// rows (i, j, j) beside the update's (i, j, k). Rows are plain iterators where
 /// those are legal, and otherwise have the shortest distances and then the
-/// smallest coefficients. The result is empty if there is no such row, or if
-/// the search runs out of budget before it finds one.
+/// smallest coefficients. A row that would shift one of the deepest
+/// statements wholly past another is not taken: that is distribution. The
+/// result is empty if there is no such row, or if the search runs out of budget
+/// before it finds one.
 std::vector<Row> findPermutableBand(const Model &M,
                                     llvm::ArrayRef<unsigned> Statements,
                                     llvm::ArrayRef<Dependence> Deps,
