@@ -74,21 +74,25 @@ static isl_mat *toMatrix(isl_ctx *Ctx, llvm::ArrayRef<IntVector> Rows,
   isl_mat *Matrix = isl_mat_alloc(Ctx, Rows.size(), Columns);
   for (auto [R, Row] : llvm::enumerate(Rows))
     for (auto [C, Entry] : llvm::enumerate(Row))
-      Matrix =
-          isl_mat_set_element_si(Matrix, static_cast<int>(R),
-                                 static_cast<int>(C), static_cast<int>(Entry));
+      Matrix = isl_mat_set_element_val(Matrix, static_cast<int>(R),
+                                       static_cast<int>(C),
+                                       isl_val_int_from_si(Ctx, Entry));
   return Matrix;
+}
+
+isl::basic_set isochron::toBasicSet(isl::ctx Ctx, const Polyhedron &P) {
+  return isl::manage(isl_basic_set_from_constraint_matrices(
+      isl_space_set_alloc(Ctx.get(), 0, P.Dimension),
+      toMatrix(Ctx.get(), P.Equalities, P.Dimension + 1),
+      toMatrix(Ctx.get(), P.Inequalities, P.Dimension + 1), isl_dim_cst,
+      isl_dim_param, isl_dim_set, isl_dim_div));
 }
 
 static std::optional<Generators> computeGenerators(isl_ctx *Ctx,
                                                    const Polyhedron &P) {
   Budget Work(Ctx, FarkasOperations);
-  isl::basic_set Coefficients = isl::manage(
-      isl_basic_set_coefficients(isl_basic_set_from_constraint_matrices(
-          isl_space_set_alloc(Ctx, 0, P.Dimension),
-          toMatrix(Ctx, P.Equalities, P.Dimension + 1),
-          toMatrix(Ctx, P.Inequalities, P.Dimension + 1), isl_dim_cst,
-          isl_dim_param, isl_dim_set, isl_dim_div)));
+  isl::basic_set Coefficients =
+      isl::manage(isl_basic_set_coefficients(toBasicSet(Ctx, P).release()));
   Polyhedron Dual;
   if (!takeConstraints(Coefficients, 1, Dual) || Work.failed())
     return std::nullopt;

@@ -62,3 +62,12 @@ void LinearProgram::minimize(LinearExpr Objective) {
          "the objective must be bounded below");
   Objectives.push_back(std::move(Objective));
 }
+
+Solution LinearProgram::solveScalable() const {
+  Solution S = solveInteger();
+  if (S.Status != Solution::OutOfBudget)
+    return S;
+  S = solveRational();
+  S.Denominator = 1;
+  return S;
+}

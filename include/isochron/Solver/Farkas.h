@@ -32,6 +32,9 @@ using Generators = std::vector<IntVector>;
 /// nothing if isl fails.
 std::optional<std::vector<Polyhedron>> toPolyhedra(const isl::set &Set);
 
+/// The integer points of \p P.
+isl::basic_set toBasicSet(isl::ctx Ctx, const Polyhedron &P);
+
 /// Returns the generators, sorted, of a polyhedron that lies between \p P and
 /// its integer points; none if that is empty. Returns nothing if the budget
 /// runs out or an entry is too large.

@@ -70,6 +70,10 @@ public:
   /// one so far.
   Solution solveInteger() const;
 
+  /// For programs whose solutions stay solutions when multiplied: the integer
+  /// optimum if the budget allows, otherwise the rational one, scaled.
+  Solution solveScalable() const;
+
   unsigned numVariables() const { return NumVariables; }
   /// Expressions that must be non-negative.
   llvm::ArrayRef<LinearExpr> constraints() const { return Constraints; }

@@ -1,0 +1,165 @@
+#include "isochron/Schedule/Feautrier.h"
+#include "TimeRow.h"
+#include "isochron/Schedule/RowProgram.h"
+#include "isochron/Support/Refusal.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace isochron;
+using llvm::ArrayRef;
+using llvm::Expected;
+
+/// Larger parts are split into strongly connected components first. That keeps
+/// the programs small and costs no parallelism.
+static constexpr unsigned MaxJointStatements = 8;
+
+static llvm::Error outOfBudget() {
+  return refuse("Feautrier's scheduler exceeded its budget");
+}
+
+static void dropRepeats(std::vector<DependenceCone> &Cones) {
+  auto Key = [](const DependenceCone &Cone) {
+    return std::tie(Cone.Source, Cone.Sink, Cone.Points);
+  };
+  llvm::sort(Cones, [&](auto &A, auto &B) { return Key(A) < Key(B); });
+  Cones.erase(
+      llvm::unique(Cones, [&](auto &A, auto &B) { return Key(A) == Key(B); }),
+      Cones.end());
+}
+
+/// Of \p Goals, each a list of expressions that cannot be negative, requires as
+/// many as possible to be positive throughout, and returns how many. Legal rows
+/// add up, so one row meets every goal that any does, and a rational program
+/// finds them.
+static Expected<unsigned> requireMost(RowProgram &Program,
+                                      ArrayRef<std::vector<LinearExpr>> Goals) {
+  LinearProgram Relaxed = Program;
+  std::vector<LinearExpr> Missed;
+  LinearExpr Total;
+  for (const std::vector<LinearExpr> &Goal : Goals) {
+    Total.add(Missed.emplace_back(Relaxed.addVariable()));
+    for (const LinearExpr &Distance : Goal)
+      Relaxed.requireNonNegative(Distance + Missed.back() - 1);
+  }
+  Relaxed.minimize(Total);
+  Solution S = Relaxed.solveRational();
+  if (!S)
+    return outOfBudget();
+  unsigned Met = 0;
+  for (auto [Goal, IsMissed] : llvm::zip_equal(Goals, Missed)) {
+    if (S[IsMissed] != 0)
+      continue;
+    ++Met;
+    for (const LinearExpr &Distance : Goal)
+      Program.requireNonNegative(Distance - 1);
+  }
+  return Met;
+}
+
+/// Makes the row carry as many cones as it can. If none can be carried whole,
+/// as happens in recurrences not split by level, it carries all but a face of
+/// as many as it can. Returns whether it carries anything.
+static Expected<bool> requireProgress(RowProgram &Program,
+                                      ArrayRef<DependenceCone> Cones) {
+  std::vector<std::vector<LinearExpr>> Whole, Interior;
+  for (const DependenceCone &Cone : Cones) {
+    Program.requireDistance(Cone, 0);
+    Whole.emplace_back();
+    Interior.emplace_back(1);
+    for (const IntVector &G : Cone.Points) {
+      LinearExpr Distance = Program.distanceAt(Cone, G);
+      Interior.back().front().add(Distance);
+      if (G[0] != 0)
+        Whole.back().push_back(std::move(Distance));
+    }
+  }
+  Expected<unsigned> Met = requireMost(Program, Whole);
+  if (Met && *Met == 0)
+    Met = requireMost(Program, Interior);
+  if (!Met)
+    return Met.takeError();
+  return *Met != 0;
+}
+
+/// Whether the latency can be bounded along the ray \p G: some parameter with a
+/// coefficient grows, and none shrinks.
+static bool isSizeRay(const RowProgram::Form &F, ArrayRef<int64_t> G) {
+  bool Grows = false;
+  for (auto [Coefficient, Step] : llvm::zip(F.Parameters, G.drop_front())) {
+    if (Step < 0)
+      return false;
+    Grows |= Step > 0 && !Coefficient.Terms.empty();
+  }
+  return Grows;
+}
+
+/// Requires 0 <= row <= u . parameters + w, and minimises (u, w).
+static void minimizeLatency(const Model &M, ArrayRef<unsigned> Statements,
+                            ArrayRef<int64_t> Sizes, RowProgram &Program) {
+  // w, then u.
+  std::vector<LinearExpr> Bound(1 + M.numParameters() + Sizes.size());
+  for (LinearExpr &Coefficient : Bound)
+    Coefficient = Program.addVariable();
+  for (unsigned Which : Statements)
+    for (const IntVector &G :
+         findDomainGenerators(M, Which, Sizes).value_or(Generators())) {
+      if (G[0] == 0 && !isSizeRay(Program.form(Which), G))
+        continue;
+      LinearExpr Time = Program.valueAt(Which, G), Slack = -1 * Time;
+      for (auto [Coefficient, Value] : llvm::zip(Bound, G))
+        Slack.add(Coefficient, Value);
+      Program.requireNonNegative(std::move(Time));
+      Program.requireNonNegative(std::move(Slack));
+    }
+  LinearExpr Growth;
+  for (const LinearExpr &Coefficient : llvm::drop_begin(Bound))
+    Growth.add(Coefficient);
+  Program.minimize(Growth);
+  Program.minimize(Bound.front());
+}
+
+/// Returns no rows if none makes progress.
+static Expected<std::vector<Row>> findRow(const Model &M, const Part &P,
+                                          ArrayRef<int64_t> Sizes) {
+  Expected<std::vector<DependenceCone>> Cones = computeCones(M, P.Deps, Sizes);
+  if (!Cones)
+    return Cones.takeError();
+  dropRepeats(*Cones);
+  RowProgram Program(M, P.Statements, *Cones, Sizes);
+  Expected<bool> Progresses = requireProgress(Program, *Cones);
+  if (!Progresses)
+    return Progresses.takeError();
+  if (!*Progresses)
+    return std::vector<Row>();
+  minimizeLatency(M, P.Statements, Sizes, Program);
+  Program.minimize(Program.iteratorNorm());
+  Program.minimize(Program.parameterNorm());
+  Program.minimize(Program.constantNorm());
+  Solution S = Program.solveScalable();
+  if (!S || maxNorm(S.Numerators) > INT32_MAX)
+    return outOfBudget();
+  return std::vector{Program.extract(S)};
+}
+
+Expected<ScheduleNode> isochron::chooseFeautrierRow(const Model &M,
+                                                    const Part &P) {
+  if (P.Deps.empty())
+    return ScheduleNode();
+  IntVector Sizes = findSizes(M, P.Statements);
+  Expected<std::vector<Row>> Rows = findRow(M, P, Sizes);
+  if (Rows && Rows->empty() && !Sizes.empty())
+    Rows = findRow(M, P, {});
+  if (!Rows)
+    return Rows.takeError();
+  if (Rows->empty())
+    return refuse("no affine schedule orders the dependences of " +
+                  M.Statements[P.Deps.front().Sink].Name);
+  return ScheduleNode{ScheduleNode::Band, {}, std::move(*Rows)};
+}
+
+Expected<ScheduleNode>
+isochron::findFeautrierSchedule(const Model &M, ArrayRef<Dependence> Deps) {
+  return growTree(
+      M, {allStatements(M), Deps.vec()},
+      [&](const Part &P) { return chooseFeautrierRow(M, P); },
+      MaxJointStatements);
+}
