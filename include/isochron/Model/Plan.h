@@ -97,6 +97,8 @@ struct Plan {
   std::vector<double> OriginalCycles, PlannedCycles;
   /// Whether the cost model expects a gain on large inputs.
   bool IsProfitable = false;
+  /// The original is faster while it takes fewer cycles than this.
+  double BreakEvenCycles = 0;
 };
 
 /// Prints one node per line, indented.

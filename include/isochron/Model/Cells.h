@@ -1,0 +1,28 @@
+/// \file
+/// Syntactic facts about subscripts, on which mapper and code generator agree.
+#ifndef ISOCHRON_MODEL_CELLS_H
+#define ISOCHRON_MODEL_CELLS_H
+
+#include "isochron/Model/Schedule.h"
+
+namespace isochron {
+
+/// The first access of \p S that has the array and subscripts of access
+/// \p Which. An uncertain access is like no other.
+unsigned findSameCell(const Statement &S, unsigned Which);
+
+/// A dimension of \p Array whose subscript equals \p R in every access to it
+/// by \p Statements. Each cell then belongs to a single value of the row.
+std::optional<unsigned>
+findDimensionFollowing(const Model &M, unsigned Array,
+                       llvm::ArrayRef<unsigned> Statements, const Row &R);
+
+/// One bit per iterator on which the value of \p Function depends.
+uint32_t iteratorsOf(const isl::pw_aff &Function);
+
+/// The statements that access \p Array, ascending.
+std::vector<unsigned> findUsers(const Model &M, unsigned Array);
+
+} // namespace isochron
+
+#endif

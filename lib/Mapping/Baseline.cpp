@@ -1,0 +1,59 @@
+#include "Baseline.h"
+#include "Kernel.h"
+#include "Traffic.h"
+
+using namespace isochron;
+using namespace llvm;
+
+double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
+                                        unsigned Which) {
+  const Statement &S = N.M.Statements[Which];
+  const Profile &P = N.Profiles[Which];
+  unsigned Depth = S.depth();
+  std::vector<Row> Rows;
+  for (unsigned Dim = 0; Dim < Depth; ++Dim)
+    Rows.push_back({{Which, AffineForm::iterator(Dim, Depth)}});
+  Group Alone{{Which}};
+  LoopSpace Space(N, Alone, Rows, Depth);
+
+  // Short loops of known length are unrolled before the vectoriser runs.
+  unsigned Innermost = Depth;
+  while (Innermost > 1 && P.Extents[Innermost - 1] <= 5)
+    --Innermost;
+  auto SharesLoop = [&](unsigned Other) {
+    ArrayRef<int> Position = N.M.Statements[Other].Position;
+    return Position.size() > Innermost &&
+           Position.take_front(Innermost) ==
+               ArrayRef(S.Position).take_front(Innermost);
+  };
+  bool MayVectorise = Innermost > 0;
+  std::vector<Pattern> Carried;
+  for (const OpenDependence &D : Whole.Open) {
+    if (D.Pairs.Level + 1 != Innermost || !SharesLoop(D.Pairs.Source) ||
+        D.Pairs.IsReorderable || D.Pairs.Kind == Dependence::Anti)
+      continue;
+    MayVectorise &= D.Pairs.Source < D.Pairs.Sink;
+    if (D.Pairs.Source == Which && D.Pairs.Sink == Which)
+      Carried.push_back({&D, uint64_t(1) << D.Pairs.Level});
+  }
+  MayVectorise &= none_of(
+      S.Body, [](const Operation &Op) { return Op.Cost == Operation::Call; });
+  Patterns Open(make_pointer_range(Carried));
+
+  auto Price = [&](unsigned VectorLength) {
+    Walk W = startWalk(Space);
+    Cost Total;
+    for (unsigned Dim = 0; Dim < Depth; ++Dim) {
+      LoopChoice Loop{Dim};
+      if (Dim + 1 == Innermost && VectorLength > 1)
+        Loop = {Dim, PlanNode::Lanes, 2 * VectorLength, VectorLength};
+      W.Loops.push_back({Loop, W.Extents[Dim], &Open, true});
+      Total.Memory += narrowRow(Space, Which, W, Dim, Loop.Width);
+    }
+    Total.Compute = designKernel(Space, Which, W).Cycles;
+    return Total.total();
+  };
+  return std::min(
+      Price(1),
+      Price(MayVectorise ? N.Options.Target.VectorBits / P.ElementBits : 1));
+}

@@ -1,0 +1,26 @@
+/// \file
+/// Prices one statement in the registers and pipelines of a core, and decides
+/// what it keeps in registers and what it packs.
+#ifndef ISOCHRON_LIB_MAPPING_KERNEL_H
+#define ISOCHRON_LIB_MAPPING_KERNEL_H
+
+#include "Walk.h"
+
+namespace isochron {
+
+struct Kernel {
+  /// Over a whole run of the nest.
+  double Cycles = 0;
+  /// Waiting for the previous iteration takes longer than the work.
+  bool IsLatencyBound = false;
+  /// Stores, each with the position in Walk::Loops of the loop that keeps it.
+  llvm::SmallVector<std::pair<unsigned, unsigned>, 1> Kept;
+  llvm::SmallVector<unsigned, 2> Packed;
+};
+
+/// \p W must hold a loop for every row of statement \p Which.
+Kernel designKernel(const LoopSpace &Space, unsigned Which, const Walk &W);
+
+} // namespace isochron
+
+#endif

@@ -1,0 +1,319 @@
+#include "isochron/Mapping/Mapper.h"
+#include "Baseline.h"
+#include "Tiling.h"
+#include "isochron/Model/Cells.h"
+#include "isochron/Runtime/Tiles.h"
+#include "isochron/Support/Refusal.h"
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned long MappingOperations = 40'000'000;
+constexpr int64_t SearchSteps = 400'000;
+constexpr unsigned DeepestNest = 16, MostFusedStatements = 16;
+/// Touching fresh memory, per element.
+constexpr double FreshElementCycles = 2;
+
+/// Guards, buffers and the first tile; and the least work that threads speed
+/// up.
+constexpr double SetUpCycles = 3000, ThreadedBreakEven = 200'000;
+
+/// Decides what is fused, and which loops stay outside the tiles.
+class Mapper {
+public:
+  explicit Mapper(const Nest &N) : N(N), M(N.M) {
+    for (auto [Which, A] : enumerate(M.Arrays))
+      if (A.IsTemporary)
+        Temporaries.emplace_back(Which, findUsers(M, Which));
+  }
+
+  Mapped mapGroup(const Group &G);
+  Mapped mapSchedule(const Group &G, const ScheduleNode &Node);
+
+private:
+  Mapped mapFused(const Group &G);
+  Mapped mapBand(const Group &G, ArrayRef<Row> Band);
+  Mapped mapCluster(const Group &G, ArrayRef<std::vector<unsigned>> Components);
+  void fuseNeighbours(const Group &G, std::vector<Mapped> &Parts);
+  double spilledCycles(const Group &G, ArrayRef<Row> Tiled,
+                       ArrayRef<std::vector<unsigned>> Parts) const;
+
+  const Nest &N;
+  const Model &M;
+  std::vector<std::pair<unsigned, std::vector<unsigned>>> Temporaries;
+};
+
+} // namespace
+
+static void keepCheaper(Mapped &Best, Mapped Candidate) {
+  if (Candidate.Cycles < Best.Cycles)
+    Best = std::move(Candidate);
+}
+
+static void charge(Mapped &Part, double Cycles) {
+  Part.Price.Compute += Cycles;
+  Part.Cycles += Cycles;
+}
+
+static Mapped inSequence(std::vector<Mapped> Parts) {
+  if (Parts.size() == 1)
+    return std::move(Parts.front());
+  Mapped Whole{{PlanNode::Sequence}, {}, 0};
+  for (Mapped &Part : Parts) {
+    Whole.Price += Part.Price;
+    Whole.Cycles += Part.Cycles;
+    Whole.IsLatencyBound |= Part.IsLatencyBound;
+    append_range(Whole.Node.Statements, Part.Node.Statements);
+    Whole.Node.Children.push_back(std::move(Part.Node));
+  }
+  sort(Whole.Node.Statements);
+  return Whole;
+}
+
+static Mapped inLoop(const Row &R, Mapped Body) {
+  PlanNode Loop{PlanNode::Loop, Body.Node.Statements, {R}};
+  Loop.Children.push_back(std::move(Body.Node));
+  Body.Node = std::move(Loop);
+  return Body;
+}
+
+static bool holdsAll(ArrayRef<unsigned> Whole, ArrayRef<unsigned> Part) {
+  return all_of(Part, [&](unsigned S) { return is_contained(Whole, S); });
+}
+
+/// What it costs to give memory of their own to the temporaries of \p G that
+/// cannot live inside a tile of the rows \p Tiled, or inside one of \p Parts.
+/// It is infinite for one with more dimensions than the program's own arrays.
+double Mapper::spilledCycles(const Group &G, ArrayRef<Row> Tiled,
+                             ArrayRef<std::vector<unsigned>> Parts) const {
+  unsigned LargestRank = 1;
+  for (const Array &A : M.Arrays)
+    LargestRank = std::max(LargestRank, A.IsTemporary ? 0 : A.Rank);
+  double Cycles = 0;
+  for (const auto &Entry : Temporaries) {
+    unsigned Which = Entry.first;
+    ArrayRef<unsigned> Users = Entry.second;
+    if (Users.empty() || !holdsAll(G.Statements, Users))
+      continue;
+    auto Follows = [&](const Row &R) {
+      return findDimensionFollowing(M, Which, Users, R).has_value();
+    };
+    if (any_of(Parts, [&](auto &Part) { return holdsAll(Part, Users); }) &&
+        all_of(Tiled, Follows))
+      continue;
+    if (M.Arrays[Which].Rank > LargestRank + count_if(G.Outer, Follows))
+      return HUGE_VAL;
+    double Elements = HUGE_VAL;
+    for (unsigned S : Users)
+      Elements = std::min(Elements, N.Profiles[S].Instances);
+    Cycles += Elements * FreshElementCycles;
+  }
+  return Cycles;
+}
+
+Mapped Mapper::mapBand(const Group &G, ArrayRef<Row> Band) {
+  std::optional<LoopSpace> Space = LoopSpace::build(N, G, Band);
+  if (!Space)
+    return {};
+  // Fewer tiled rows may let the temporaries stay inside a tile.
+  Mapped Best;
+  double LeastSpill = HUGE_VAL;
+  for (unsigned Tiled = std::min<unsigned>(Band.size(), runtime::MaxTileRank);
+       Tiled > 0 && LeastSpill > 0; --Tiled) {
+    double Spill = spilledCycles(G, Band.take_front(Tiled), G.Statements);
+    if (Spill >= LeastSpill)
+      continue;
+    LeastSpill = Spill;
+    bool NeedsTiles = Spill < spilledCycles(G, {}, {});
+    Mapped Candidate = tileBand(*Space, Tiled, NeedsTiles);
+    charge(Candidate, Spill);
+    keepCheaper(Best, std::move(Candidate));
+  }
+  return Best;
+}
+
+static Row operator+(Row Sum, const Row &Other) {
+  for (auto &[S, Form] : Sum) {
+    auto Add = [](auto &Into, const auto &From) {
+      Into.resize(std::max(Into.size(), From.size()));
+      for (auto [Total, Term] : zip(Into, From))
+        Total += Term;
+    };
+    Add(Form.Iterators, Other.at(S).Iterators);
+    Add(Form.Parameters, Other.at(S).Parameters);
+    Form.Constant += Other.at(S).Constant;
+  }
+  return Sum;
+}
+
+/// Maps the statements of \p G under at least one shared loop.
+Mapped Mapper::mapFused(const Group &G) {
+  if (!G.hasLoopsLeft(M))
+    return G.Statements.size() > 1
+               ? Mapped()
+               : tileBand(LoopSpace(N, G, {}, 0), 0, /*NeedsTiles=*/false);
+  std::vector<Row> Band = G.findBand(M);
+  if (Band.empty())
+    return {};
+  Mapped Best = mapBand(G, Band);
+  // Where every loop carries a chain, a wavefront has independent points.
+  if (Best.IsLatencyBound && Band.size() >= 2) {
+    std::vector<Row> Skewed = Band;
+    Skewed.back() = Band.back() + Band[Band.size() - 2];
+    Mapped Wavefront = mapBand(G, Skewed);
+    if (Wavefront.Cycles < 0.8 * Best.Cycles)
+      Best = std::move(Wavefront);
+  }
+  // Inside a loop that carries dependences, there may be better bands.
+  Group Inner = G.enter(M, Band.front());
+  bool Carries = Inner.Open.size() < G.Open.size();
+  if (Best.Price.isPossible() &&
+      (!Carries || N.StepsLeft <= 0 || !Inner.hasLoopsLeft(M)))
+    return Best;
+  keepCheaper(Best, inLoop(Band.front(), mapGroup(Inner)));
+  return Best;
+}
+
+/// Maps components that pass temporaries to each other.
+Mapped Mapper::mapCluster(const Group &G,
+                          ArrayRef<std::vector<unsigned>> Components) {
+  Mapped Best = mapFused(G);
+  if (Components.size() == 1)
+    return Best;
+  double Spill = spilledCycles(G, {}, Components);
+  if (Spill >= Best.Cycles)
+    return Best;
+  std::vector<Mapped> Parts;
+  for (const std::vector<unsigned> &Component : Components)
+    Parts.push_back(mapFused(G.restrictTo(Component)));
+  Mapped Apart = inSequence(std::move(Parts));
+  charge(Apart, Spill);
+  keepCheaper(Best, std::move(Apart));
+  return Best;
+}
+
+static bool shareAnArray(const Model &M, ArrayRef<unsigned> Left,
+                         ArrayRef<unsigned> Right) {
+  SmallVector<bool, 32> IsUsed(M.Arrays.size());
+  for (unsigned S : Left)
+    for (const Access &A : M.Statements[S].Accesses)
+      IsUsed[A.Array] = true;
+  return any_of(Right, [&](unsigned S) {
+    return any_of(M.Statements[S].Accesses,
+                  [&](const Access &A) { return IsUsed[A.Array]; });
+  });
+}
+
+/// Fusion saves only transfers, so it is tried where those matter.
+void Mapper::fuseNeighbours(const Group &G, std::vector<Mapped> &Parts) {
+  std::vector<Mapped> Fused;
+  for (Mapped &Part : Parts) {
+    if (!Fused.empty() && N.StepsLeft > 0) {
+      Mapped &Last = Fused.back();
+      std::vector<unsigned> Both = Last.Node.Statements;
+      append_range(Both, Part.Node.Statements);
+      double Saving = std::min(Last.Price.Memory, Part.Price.Memory);
+      if (Both.size() <= MostFusedStatements &&
+          Saving > 0.05 * (Last.Price.total() + Part.Price.total()) &&
+          shareAnArray(M, Last.Node.Statements, Part.Node.Statements)) {
+        Mapped Together = mapFused(G.restrictTo(Both));
+        if (Together.Cycles < 0.95 * (Last.Cycles + Part.Cycles)) {
+          Last = std::move(Together);
+          continue;
+        }
+      }
+    }
+    Fused.push_back(std::move(Part));
+  }
+  Parts = std::move(Fused);
+}
+
+Mapped Mapper::mapGroup(const Group &G) {
+  std::vector<std::vector<unsigned>> Components = G.components();
+  std::vector<Mapped> Parts;
+  for (ArrayRef<std::vector<unsigned>> Rest = Components; !Rest.empty();) {
+    // Take components until no temporary of this group is left half used.
+    std::vector<unsigned> Cluster;
+    auto IsSplit = [&](const auto &Temporary) {
+      ArrayRef<unsigned> Users = Temporary.second;
+      return M.Arrays[Temporary.first].Rank > G.Outer.size() &&
+             holdsAll(G.Statements, Users) && !holdsAll(Cluster, Users) &&
+             any_of(Users,
+                    [&](unsigned S) { return is_contained(Cluster, S); });
+    };
+    unsigned Taken = 0;
+    do
+      append_range(Cluster, Rest[Taken++]);
+    while (Taken < Rest.size() && any_of(Temporaries, IsSplit));
+    Parts.push_back(mapCluster(G.restrictTo(Cluster), Rest.take_front(Taken)));
+    if (!Parts.back().Price.isPossible())
+      return {};
+    Rest = Rest.drop_front(Taken);
+  }
+  fuseNeighbours(G, Parts);
+  return inSequence(std::move(Parts));
+}
+
+/// Keeps the time rows of \p Node as they are, and maps what they leave.
+Mapped Mapper::mapSchedule(const Group &G, const ScheduleNode &Node) {
+  if (Node.Kind == ScheduleNode::Leaf)
+    return mapGroup(G);
+  if (Node.Kind == ScheduleNode::Band) {
+    Mapped Body = mapSchedule(G.enter(M, Node.Rows), Node.Children.front());
+    for (const Row &R : reverse(Node.Rows))
+      Body = inLoop(R, std::move(Body));
+    return Body;
+  }
+  std::vector<Mapped> Parts;
+  for (const ScheduleNode &Child : Node.Children)
+    Parts.push_back(mapSchedule(G.restrictTo(Child.Statements), Child));
+  return inSequence(std::move(Parts));
+}
+
+Expected<Plan> isochron::mapToProcessor(const Model &M,
+                                        ArrayRef<Dependence> Deps,
+                                        const MappingOptions &Options) {
+  if (M.Statements.empty())
+    return refuse("it stores nothing");
+  if (any_of(M.Statements,
+             [](const Statement &S) { return S.depth() > DeepestNest; }))
+    return refuse("it is more than " + Twine(DeepestNest) + " loops deep");
+  std::optional<ScheduleNode> Given;
+  if (Options.Scheduler != SchedulerKind::Auto)
+    if (Error E = computeSchedule(M, Deps, Options.Scheduler).moveInto(Given))
+      return E;
+
+  Budget Work(M.Context.ctx(), MappingOperations);
+  Nest N{M, Options, {}, SearchSteps};
+  Group Whole;
+  for (auto [Which, S] : enumerate(M.Statements)) {
+    N.Profiles.push_back(profileStatement(M, S));
+    Whole.Statements.push_back(Which);
+  }
+  for (auto [Which, D] : enumerate(Deps))
+    Whole.Open.push_back({static_cast<unsigned>(Which), D});
+  if (Error E = Work.check("measuring its loops"))
+    return E;
+  Mapped Best =
+      Given ? Mapper(N).mapSchedule(Whole, *Given) : Mapper(N).mapGroup(Whole);
+  if (Error E = Work.check("choosing a loop order"))
+    return E;
+  if (!Best.Price.isPossible())
+    return refuse("no affine loop order was found for it");
+
+  Plan P{std::move(Best.Node)};
+  double Original = 0;
+  for (unsigned S : Whole.Statements) {
+    double Cycles = estimateOriginalCycles(N, Whole, S);
+    Original += Cycles;
+    P.OriginalCycles.push_back(Cycles / N.Profiles[S].Instances);
+  }
+  for (double Cycles : P.OriginalCycles)
+    P.PlannedCycles.push_back(Cycles * Best.Price.total() / Original);
+  P.IsProfitable = Best.Cycles < 0.85 * Original;
+  double Saved = 1 - Best.Price.total() / Original;
+  P.BreakEvenCycles = Saved > 0.15 ? SetUpCycles / Saved : ThreadedBreakEven;
+  return P;
+}

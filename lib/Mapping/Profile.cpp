@@ -1,0 +1,208 @@
+#include "Profile.h"
+#include "isochron/Model/Cells.h"
+#include "llvm/ADT/STLExtras.h"
+#include "isl/ilp.h"
+#include <cmath>
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+/// A bound above this comes from the iterator's type, not from the program.
+constexpr double LargestKnownExtent = 1 << 26;
+constexpr double TypicalWindow = 8;
+constexpr double Epsilon = 1e-9;
+} // namespace
+
+static double toDouble(isl_val *V) {
+  double Result =
+      isl_val_is_rat(V) == isl_bool_true ? isl_val_get_d(V) : HUGE_VAL;
+  isl_val_free(V);
+  return Result;
+}
+
+/// Adds Scale times the slopes of \p Aff to \p Slopes, treating divisions as
+/// exact, and returns the iterators that occur in divisions.
+static uint32_t addSlopes(const isl::aff &Aff, double Scale, Vector &Slopes) {
+  for (unsigned I = 0; I < Slopes.size(); ++I)
+    Slopes[I] += Scale * toDouble(isl_aff_get_coefficient_val(
+                             Aff.get(), isl_dim_in, static_cast<int>(I)));
+  uint32_t Divided = 0;
+  for (int D = 0, N = isl_aff_dim(Aff.get(), isl_dim_div); D < N; ++D) {
+    double Factor =
+        toDouble(isl_aff_get_coefficient_val(Aff.get(), isl_dim_div, D));
+    if (Factor == 0 || std::isinf(Factor))
+      continue;
+    isl::aff Div = isl::manage(isl_aff_get_div(Aff.get(), D));
+    addSlopes(Div, Scale * Factor, Slopes);
+    for (unsigned I = 0; I < Slopes.size(); ++I)
+      if (isl_aff_involves_dims(Div.get(), isl_dim_in, I, 1) == isl_bool_true)
+        Divided |= 1U << I;
+  }
+  return Divided;
+}
+
+static AccessShape shapeOf(const Access &A, unsigned Depth) {
+  AccessShape Shape;
+  for (const isl::pw_aff &Subscript : A.Subscripts) {
+    uint32_t Used = iteratorsOf(Subscript);
+    Shape.Iterators |= Used;
+    if (isl_pw_aff_n_piece(Subscript.get()) > 1)
+      Shape.Irregular |= Used;
+    // Of a clamped subscript, the piece that moves is the common one.
+    Vector Best(Depth);
+    double Constant = 0;
+    int BestMoving = -1;
+    Subscript.foreach_piece([&](const isl::set &, const isl::aff &Aff) {
+      Vector Slopes(Depth);
+      Shape.Irregular |= addSlopes(Aff, 1, Slopes);
+      int Moving = llvm::popcount(iteratorsMovedBy(Slopes));
+      if (Moving > BestMoving) {
+        BestMoving = Moving;
+        Best = Slopes;
+        Constant = toDouble(isl_aff_get_constant_val(Aff.get()));
+      }
+      return isl::stat::ok();
+    });
+    Shape.Slopes.push_back(Best);
+    Shape.Constants.push_back(Constant);
+  }
+  return Shape;
+}
+
+/// The most iterations that loop \p Dim makes in one run.
+static double largestExtent(const isl::set &Domain, unsigned Dim) {
+  isl_set *Outer = isl_set_remove_divs(
+      isl_set_project_out(Domain.copy(), isl_dim_set, Dim + 1,
+                          isl_set_dim(Domain.get(), isl_dim_set) - Dim - 1));
+  isl_map *Pairs = isl_map_from_domain_and_range(isl_set_copy(Outer), Outer);
+  for (int I = 0; I < static_cast<int>(Dim); ++I)
+    Pairs = isl_map_equate(Pairs, isl_dim_in, I, isl_dim_out, I);
+  return toDouble(isl_set_dim_max_val(isl_map_deltas(Pairs),
+                                      static_cast<int>(Dim))) +
+         1;
+}
+
+/// Whether \p Dim slides a window, as k does in out[i] += in[i + k].
+static bool isWindow(const Statement &S, const Profile &P, unsigned Dim) {
+  bool Slides = false;
+  for (auto [A, Shape] : zip(S.Accesses, P.Accesses)) {
+    if (A.IsWrite && (Shape.Iterators >> Dim & 1))
+      return false;
+    for (const Vector &Slopes : Shape.Slopes)
+      Slides |= Slopes[Dim] != 0 && popcount(iteratorsMovedBy(Slopes)) > 1;
+  }
+  return Slides;
+}
+
+/// Deeper nests have shorter loops.
+static double typicalExtent(unsigned Depth) {
+  return Depth <= 1 ? 1 << 20 : Depth <= 3 ? 1536 : Depth == 4 ? 384 : 96;
+}
+
+static void traceOperations(const Statement &S, Profile &P) {
+  for (const Operation &Op : S.Body) {
+    uint32_t Mask = 0;
+    for (unsigned Operand : Op.Operands)
+      Mask |= P.OperationIterators[Operand];
+    if (Op.Predicate)
+      Mask |= P.OperationIterators[*Op.Predicate];
+    if (Op.Offset) {
+      P.Accesses[Op.Ref].Iterators |= P.OperationIterators[*Op.Offset];
+      P.Accesses[Op.Ref].Irregular |= P.OperationIterators[*Op.Offset];
+    }
+    if (Op.Kind == Operation::Load || Op.Kind == Operation::Store) {
+      Mask |= P.Accesses[Op.Ref].Iterators;
+      P.ElementBits = std::max(P.ElementBits, Op.Type.Bits);
+    }
+    if (Op.Kind == Operation::Index)
+      Mask |= iteratorsOf(S.Indices[Op.Ref]);
+    // Wider intermediate integers are mostly addresses.
+    if (Op.Kind == Operation::Compute &&
+        (Op.Type.Kind == ValueType::Float || Op.Type.Bits <= 32))
+      P.ElementBits = std::max(P.ElementBits, Op.Type.Bits);
+    P.OperationIterators.push_back(Mask);
+  }
+}
+
+Profile isochron::profileStatement(const Model &M, const Statement &S) {
+  Profile P;
+  for (auto [Which, A] : enumerate(S.Accesses)) {
+    P.Accesses.push_back(shapeOf(A, S.depth()));
+    P.Accesses.back().Cell = findSameCell(S, Which);
+    P.ElementBits = std::max(P.ElementBits, M.Arrays[A.Array].Element.Bits);
+  }
+  traceOperations(S, P);
+  isl::set Domain = S.Domain.intersect_params(M.Context);
+  for (unsigned Dim = 0; Dim < S.depth(); ++Dim) {
+    double Extent = largestExtent(Domain, Dim);
+    if (Extent < 1 || Extent > LargestKnownExtent)
+      Extent = isWindow(S, P, Dim) ? TypicalWindow : typicalExtent(S.depth());
+    P.Extents.push_back(Extent);
+    P.Instances *= Extent;
+  }
+  return P;
+}
+
+std::vector<Vector> isochron::findDirections(ArrayRef<const AffineForm *> Forms,
+                                             unsigned Depth) {
+  // Column elimination: Free spans the steps that keep every form so far.
+  std::vector<Vector> Free(Depth, Vector(Depth));
+  for (unsigned I = 0; I < Depth; ++I)
+    Free[I][I] = 1;
+  std::vector<Vector> Directions;
+  for (const AffineForm *Form : Forms) {
+    auto Rise = [&](const Vector &Step) {
+      double Sum = 0;
+      for (auto [Coefficient, Length] : zip(Form->Iterators, Step))
+        Sum += static_cast<double>(Coefficient) * Length;
+      return Sum;
+    };
+    auto Pivot = find_if(reverse(Free), [&](const Vector &Step) {
+      return std::abs(Rise(Step)) > Epsilon;
+    });
+    if (Pivot == Free.rend()) {
+      Directions.emplace_back();
+      continue;
+    }
+    Vector Step = *Pivot;
+    Free.erase(std::next(Pivot).base());
+    double Scale = Rise(Step);
+    for (double &Length : Step)
+      Length /= Scale;
+    for (Vector &Other : concat<Vector>(Free, Directions)) {
+      double Excess = Rise(Other);
+      for (auto [Length, Along] : zip(Other, Step))
+        Length -= Excess * Along;
+    }
+    Directions.push_back(Step);
+  }
+  return Directions;
+}
+
+uint32_t isochron::iteratorsMovedBy(const Vector &Direction) {
+  uint32_t Mask = 0;
+  for (auto [I, Length] : enumerate(Direction))
+    if (std::abs(Length) > Epsilon)
+      Mask |= 1U << I;
+  return Mask;
+}
+
+Vector isochron::stepAlong(const AccessShape &Shape, const Vector &Direction) {
+  Vector Step;
+  for (const Vector &Slopes : Shape.Slopes) {
+    double Sum = 0;
+    for (auto [Slope, Length] : zip(Slopes, Direction))
+      Sum += Slope * Length;
+    Step.push_back(Sum);
+  }
+  return Step;
+}
+
+bool isochron::movesAlong(const AccessShape &Shape, const Vector &Direction) {
+  uint32_t Moved = iteratorsMovedBy(Direction);
+  if (!(Moved & Shape.Iterators))
+    return false;
+  return (Moved & Shape.Irregular) ||
+         iteratorsMovedBy(stepAlong(Shape, Direction));
+}

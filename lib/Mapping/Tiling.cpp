@@ -1,0 +1,236 @@
+#include "Tiling.h"
+#include "PointOrder.h"
+#include "Traffic.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/MathExtras.h"
+#include <numeric>
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+
+constexpr double TileCycles = 400, ForkCycles = 6000;
+constexpr int64_t LargestTile = 4096, SmallestBox = 24;
+/// Gains from threads, in computation and in transfers, on a modest machine.
+constexpr double ComputeSpeedUp = 3, MemorySpeedUp = 1.8;
+constexpr double PipelineEfficiency = 0.85;
+/// A pipeline needs this many tiles along two rows to fill up.
+constexpr double PipelineStages = 8;
+
+using Sizes = SmallVector<int64_t, 6>;
+
+class Tiler {
+public:
+  Tiler(const LoopSpace &Space, unsigned Tiled);
+  Mapped run(bool NeedsTiles);
+
+private:
+  Arrangement price(const Patterns &Open, const Sizes &Lengths,
+                    const Arrangement *Fixed) const;
+  Sizes findGrains(const Arrangement &Body) const;
+  int64_t largestSize(unsigned Row) const;
+  Sizes growTiles(const Patterns &Open, Arrangement &Body) const;
+  Patterns dropThinDependences(std::vector<unsigned> &Absent) const;
+  bool isParallel(unsigned Row) const;
+  double threadedCycles(const Cost &Price) const;
+
+  const LoopSpace &Space;
+  unsigned Tiled;
+  Patterns All;
+  enum : uint8_t { Unthreaded, Parallel, Pipeline } Threading = Unthreaded;
+};
+
+} // namespace
+
+Tiler::Tiler(const LoopSpace &Space, unsigned Tiled)
+    : Space(Space), Tiled(Tiled), All(Space.patterns()) {
+  if (!Space.N.Options.UseThreads)
+    return;
+  uint64_t Rows = (uint64_t(1) << Tiled) - 1;
+  if (any_of(seq(Tiled), [&](unsigned Row) { return isParallel(Row); }))
+    Threading = Parallel;
+  else if (Tiled >= 2 &&
+           none_of(All, [&](const Pattern *P) { return P->Backward & Rows; }))
+    Threading = Pipeline;
+}
+
+bool Tiler::isParallel(unsigned Row) const {
+  return Space.RowExtents[Row] > 1 && none_of(All, [&](const Pattern *P) {
+           return P->differsIn(uint64_t(1) << Row);
+         });
+}
+
+Arrangement Tiler::price(const Patterns &Open, const Sizes &Lengths,
+                         const Arrangement *Fixed) const {
+  Walk W = startWalk(Space);
+  Cost Outside;
+  for (auto [Row, Length] : enumerate(Lengths))
+    Outside.Memory += narrowRow(Space, Space.G.Statements, W, Row,
+                                static_cast<double>(Length));
+  if (!Lengths.empty()) {
+    W.TileExtents = W.Extents;
+    W.OpenInTile = &Open;
+    for (unsigned S : Space.G.Statements)
+      Outside.Compute = std::max(Outside.Compute,
+                                 TileCycles * countVisits(Space, S, W.Extents));
+  }
+  Arrangement Body =
+      Fixed ? reprice(Space, *Fixed, Open, W) : arrangePoints(Space, Open, W);
+  Body.Price += Outside;
+  return Body;
+}
+
+/// Tiles should hold whole gangs.
+Sizes Tiler::findGrains(const Arrangement &Body) const {
+  Sizes Grains(Tiled, 1);
+  forEachNode(Body, [&](const Arrangement &Node) {
+    if (Node.Loop && Node.Loop->Row < Tiled &&
+        Node.Price.Compute > 0.1 * Body.Price.Compute)
+      Grains[Node.Loop->Row] =
+          std::lcm(Grains[Node.Loop->Row], int64_t(Node.Loop->Width));
+  });
+  return Grains;
+}
+
+int64_t Tiler::largestSize(unsigned Row) const {
+  double Extent = Space.RowExtents[Row];
+  if (Threading == Pipeline && Row < 2)
+    return std::lround(Extent / PipelineStages);
+  // A skewed row is longer than any one of its lines.
+  const isochron::Row &Forms = Space.Rows[Row];
+  bool IsSkewed = any_of(Forms, [](const auto &Entry) {
+    return count_if(Entry.second.Iterators, [](int64_t C) { return C; }) > 1;
+  });
+  return IsSkewed ? LargestTile : std::min(LargestTile, std::lround(Extent));
+}
+
+/// Starts from the smallest tiles, and lengthens the side that gains most.
+Sizes Tiler::growTiles(const Patterns &Open, Arrangement &Body) const {
+  Sizes Grains = findGrains(Body), Lengths = Grains;
+  Sizes Best = Lengths;
+  Arrangement Cheapest = price(Open, Lengths, &Body);
+  while (true) {
+    std::optional<Arrangement> Step;
+    Sizes Next;
+    for (unsigned Row = Tiled; Row-- > 0;) {
+      if (Lengths[Row] >= largestSize(Row))
+        continue;
+      Sizes Longer = Lengths;
+      Longer[Row] = static_cast<int64_t>(
+          alignTo(Lengths[Row] + (Lengths[Row] + 1) / 2, Grains[Row]));
+      Arrangement Candidate = price(Open, Longer, &Body);
+      if (!Step || Candidate.Price.total() < Step->Price.total()) {
+        Step = std::move(Candidate);
+        Next = Longer;
+      }
+    }
+    if (!Step)
+      break;
+    Lengths = Next;
+    if (Step->Price.total() <= Cheapest.Price.total()) {
+      Cheapest = std::move(*Step);
+      Best = Lengths;
+    }
+  }
+  Body = std::move(Cheapest);
+  return Best;
+}
+
+Patterns Tiler::dropThinDependences(std::vector<unsigned> &Absent) const {
+  for (const OpenDependence &D : Space.G.Open)
+    if (!D.Pairs.IsReorderable && Space.isThin(D, Tiled))
+      Absent.push_back(D.Index);
+  Patterns Rest;
+  copy_if(All, std::back_inserter(Rest), [&](const Pattern *P) {
+    return !is_contained(Absent, P->Of->Index);
+  });
+  return Rest;
+}
+
+double Tiler::threadedCycles(const Cost &Price) const {
+  if (Threading == Unthreaded)
+    return HUGE_VAL;
+  double Forks = 0;
+  for (unsigned S : Space.G.Statements)
+    Forks = std::max(Forks, countVisits(Space, S, Space.RowExtents));
+  Cost Shared{Price.Compute / ComputeSpeedUp, Price.Memory / MemorySpeedUp};
+  return Shared.total() / (Threading == Pipeline ? PipelineEfficiency : 1) +
+         Forks * ForkCycles;
+}
+
+static bool isLatencyBound(const Arrangement &Body) {
+  bool Found = false;
+  forEachNode(Body, [&](const Arrangement &Node) {
+    Found |= Node.Design.IsLatencyBound &&
+             Node.Design.Cycles > 0.3 * Body.Price.Compute;
+  });
+  return Found;
+}
+
+Mapped Tiler::run(bool NeedsTiles) {
+  Mapped Best;
+  if (!NeedsTiles) {
+    Arrangement Plain = price(All, {}, nullptr);
+    if (Plain.Price.isPossible())
+      Best = {toPlan(Space, Plain), Plain.Price, Plain.Price.total(),
+              isLatencyBound(Plain)};
+  }
+  if (Tiled == 0)
+    return Best;
+
+  PlanNode Tiles{PlanNode::Tiles, Space.G.Statements};
+  // Loops are ordered for a tile that fits the second level, then it is sized.
+  Sizes Lengths(Tiled, Tiled <= 3 ? 96 : 24);
+  Arrangement Main = price(All, Lengths, nullptr);
+  Patterns Open = dropThinDependences(Tiles.Absent);
+  if (!Tiles.Absent.empty()) {
+    Arrangement Fast = price(Open, Lengths, nullptr);
+    if (Fast.Price.total() < 0.8 * Main.Price.total())
+      Main = std::move(Fast);
+    else
+      Tiles.Absent.clear();
+  }
+  if (Tiles.Absent.empty())
+    Open = All;
+  if (!Main.Price.isPossible())
+    return Best;
+  Lengths = growTiles(Open, Main);
+  Arrangement Again = price(Open, Lengths, nullptr);
+  if (Again.Price.total() < 0.97 * Main.Price.total()) {
+    Sizes Regrown = growTiles(Open, Again);
+    if (Again.Price.total() < Main.Price.total()) {
+      Main = std::move(Again);
+      Lengths = Regrown;
+    }
+  }
+
+  Cost Price = Main.Price;
+  Sizes Grains = findGrains(Main), Smallest;
+  for (auto [Grain, Length] : zip(Grains, Lengths))
+    Smallest.push_back(std::min<int64_t>(alignTo(SmallestBox, Grain), Length));
+  if (!Tiles.Absent.empty()) {
+    Arrangement General = price(All, Smallest, nullptr);
+    if (!General.Price.isPossible())
+      return Best;
+    double Share = std::min(1.0, 2 * SmallestBox / Space.RowExtents[Tiled - 1]);
+    Price += {General.Price.Compute * Share, General.Price.Memory * Share};
+    Tiles.Children.push_back(toPlan(Space, General));
+  }
+  Tiles.Children.push_back(toPlan(Space, Main));
+  double Cycles = std::min(Price.total(), threadedCycles(Price));
+  if (Cycles > 0.95 * Best.Cycles)
+    return Best;
+  Tiles.IsThreaded = Threading != Unthreaded;
+  for (unsigned Row = 0; Row < Tiled; ++Row) {
+    Tiles.Rows.push_back(Space.Rows[Row]);
+    Tiles.Extents.push_back({Lengths[Row], Smallest[Row], Grains[Row],
+                             Tiles.IsThreaded && isParallel(Row)});
+  }
+  return {std::move(Tiles), Price, Cycles, isLatencyBound(Main)};
+}
+
+Mapped isochron::tileBand(const LoopSpace &Space, unsigned Tiled,
+                          bool NeedsTiles) {
+  return Tiler(Space, Tiled).run(NeedsTiles);
+}

@@ -1,0 +1,59 @@
+#include "isochron/Model/Cells.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace isochron;
+using namespace llvm;
+
+unsigned isochron::findSameCell(const Statement &S, unsigned Which) {
+  const Access &A = S.Accesses[Which];
+  auto IsSame = [](const isl::pw_aff &L, const isl::pw_aff &R) {
+    return isl_pw_aff_plain_is_equal(L.get(), R.get()) == isl_bool_true;
+  };
+  for (unsigned Earlier = 0; Earlier < Which && !A.IsUncertain; ++Earlier) {
+    const Access &Other = S.Accesses[Earlier];
+    if (Other.Array == A.Array && !Other.IsUncertain &&
+        equal(Other.Subscripts, A.Subscripts, IsSame))
+      return Earlier;
+  }
+  return Which;
+}
+
+std::optional<unsigned>
+isochron::findDimensionFollowing(const Model &M, unsigned Array,
+                                 ArrayRef<unsigned> Statements, const Row &R) {
+  auto Follows = [&](unsigned Dim, unsigned Which) {
+    const Statement &S = M.Statements[Which];
+    return all_of(S.Accesses, [&](const Access &A) {
+      return A.Array != Array ||
+             S.Domain.is_subset(A.Subscripts[Dim].eq_set(R.at(Which).on(S)))
+                 .is_true();
+    });
+  };
+  for (unsigned Dim = 0; Dim < M.Arrays[Array].Rank; ++Dim)
+    if (all_of(Statements, [&](unsigned S) { return Follows(Dim, S); }))
+      return Dim;
+  return std::nullopt;
+}
+
+std::vector<unsigned> isochron::findUsers(const Model &M, unsigned Array) {
+  std::vector<unsigned> Users;
+  for (auto [Which, S] : enumerate(M.Statements))
+    if (any_of(S.Accesses, [&](const Access &A) { return A.Array == Array; }))
+      Users.push_back(Which);
+  return Users;
+}
+
+uint32_t isochron::iteratorsOf(const isl::pw_aff &Function) {
+  unsigned Depth = std::max(0, isl_pw_aff_dim(Function.get(), isl_dim_in));
+  uint32_t Mask = 0;
+  bool IsPiecewise = isl_pw_aff_n_piece(Function.get()) > 1;
+  Function.foreach_piece([&](const isl::set &Where, const isl::aff &Aff) {
+    for (unsigned I = 0; I < Depth; ++I)
+      if (isl_aff_involves_dims(Aff.get(), isl_dim_in, I, 1) == isl_bool_true ||
+          (IsPiecewise && isl_set_involves_dims(Where.get(), isl_dim_set, I,
+                                                1) == isl_bool_true))
+        Mask |= 1U << I;
+    return isl::stat::ok();
+  });
+  return Mask;
+}
