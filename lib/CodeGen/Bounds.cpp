@@ -1,0 +1,102 @@
+#include "Bounds.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace isochron;
+using namespace llvm;
+
+isl::set isochron::simpleContext(const Model &M) {
+  return isl::manage(isl_set_from_basic_set(
+      isl_set_simple_hull(isl_set_remove_divs(M.Context.copy()))));
+}
+
+static isl::ast_build buildFor(const isl::set &Context, isl_space *Space) {
+  return isl::manage(
+      isl_ast_build_from_context(isl_set_align_params(Context.copy(), Space)));
+}
+
+isl::ast_expr isochron::toExpression(const isl::pw_aff &Function,
+                                     const isl::set &Context) {
+  isl::pw_aff Simple =
+      isl::manage(isl_pw_aff_gist_params(Function.copy(), Context.copy()))
+          .coalesce();
+  if (isl_pw_aff_n_piece(Simple.get()) == 0)
+    return isl::manage(
+        isl_ast_expr_from_val(isl_val_zero(Context.ctx().get())));
+  return buildFor(Context, Simple.get_space().release()).expr_from(Simple);
+}
+
+isl::ast_expr isochron::toCondition(const isl::set &Set,
+                                    const isl::set &Context) {
+  isl::ast_build Build = buildFor(Context, Set.get_space().release());
+  isl_set *Aligned = isl_set_align_params(
+      Set.copy(), isl_ast_build_get_schedule_space(Build.get()));
+  return isl::manage(isl_ast_build_expr_from_set(Build.get(), Aligned));
+}
+
+isl::ast_expr isochron::inIterators(const isl::pw_aff &Function) {
+  isl::ctx Ctx = Function.ctx();
+  int Depth = std::max(0, isl_pw_aff_dim(Function.get(), isl_dim_in));
+  isl_id_list *Names = isl_id_list_alloc(Ctx.get(), Depth);
+  for (int Dim = 0; Dim < Depth; ++Dim)
+    Names = isl_id_list_add(
+        Names, isl_id_alloc(Ctx.get(), iteratorName(Dim).c_str(), nullptr));
+  isl::pw_aff Bound = isl::manage(isl_pw_aff_bind_domain(
+      Function.copy(),
+      isl_multi_id_from_id_list(isl_pw_aff_get_domain_space(Function.get()),
+                                Names)));
+  return toExpression(Bound, isl::set::universe(Bound.get_space().params()));
+}
+
+/// The least and the greatest value of dimension \p Dim.
+static std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Set,
+                                                      unsigned Dim) {
+  int Dims = isl_set_dim(Set.get(), isl_dim_set);
+  isl_set *Line =
+      isl_set_project_out(Set.copy(), isl_dim_set, Dim + 1, Dims - Dim - 1);
+  Line = isl_set_coalesce(
+      isl_set_remove_divs(isl_set_project_out(Line, isl_dim_set, 0, Dim)));
+  isl::pw_aff Least = isl::manage(isl_set_dim_min(isl_set_copy(Line), 0));
+  return {Least, isl::manage(isl_set_dim_max(Line, 0))};
+}
+
+Interval isochron::boundsOf(const isl::set &Set, unsigned Dim,
+                            const isl::set &Context) {
+  auto [Least, Greatest] = extremesOf(Set, Dim);
+  return {toExpression(Least, Context), toExpression(Greatest, Context)};
+}
+
+WorkEstimate isochron::estimateWork(const Model &M,
+                                    ArrayRef<unsigned> Statements,
+                                    ArrayRef<double> Cycles,
+                                    function_ref<isl::set(unsigned)> DomainOf) {
+  constexpr unsigned MostTerms = 3;
+  SmallVector<unsigned> Heaviest(Statements);
+  sort(Heaviest, [&](unsigned L, unsigned R) {
+    return std::tuple(M.Statements[L].depth(), Cycles[L], L) >
+           std::tuple(M.Statements[R].depth(), Cycles[R], R);
+  });
+  isl::set Context = simpleContext(M);
+  WorkEstimate Work;
+  SmallVector<isl::set, MostTerms> Domains;
+  for (unsigned S : Heaviest) {
+    isl::set Domain =
+        isl::manage(isl_set_reset_tuple_id(DomainOf(S).release()));
+    const auto *Same = find_if(Domains, [&](const isl::set &Other) {
+      return isl_set_plain_is_equal(Other.get(), Domain.get()) == isl_bool_true;
+    });
+    if (Same != Domains.end()) {
+      Work.Terms[Same - Domains.begin()].CyclesPerInstance += Cycles[S];
+      continue;
+    }
+    if (Domains.size() == MostTerms)
+      continue;
+    Domains.push_back(Domain);
+    Work.Terms.push_back({Cycles[S]});
+    for (unsigned Dim = 0; Dim < M.Statements[S].depth(); ++Dim) {
+      auto [Least, Greatest] = extremesOf(Domain, Dim);
+      Work.Terms.back().Lengths.push_back(
+          toExpression(Greatest.sub(Least).add_constant(1), Context));
+    }
+  }
+  return Work;
+}

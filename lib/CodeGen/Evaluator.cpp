@@ -1,0 +1,164 @@
+#include "Evaluator.h"
+#include "isochron/Lift/AffineEmitter.h"
+
+using namespace isochron;
+using namespace llvm;
+
+Linear Linear::of(Value *V) {
+  auto *Known = dyn_cast<ConstantInt>(V);
+  if (Known && V->getType()->isIntegerTy(64))
+    return {{}, Known->getSExtValue()};
+  return {{{V, 1}}};
+}
+
+Linear &Linear::add(const Linear &Other, int64_t Scale) {
+  Constant += Other.Constant * Scale;
+  PerLane += Other.PerLane * Scale;
+  for (const auto &Term : Other.Terms) {
+    auto *Same = find_if(Terms, [&](auto &T) { return T.first == Term.first; });
+    if (Same == Terms.end())
+      Terms.emplace_back(Term.first, Term.second * Scale);
+    else
+      Same->second += Term.second * Scale;
+  }
+  erase_if(Terms, [](auto &T) { return T.second == 0; });
+  return *this;
+}
+
+bool Linear::isIrregular() const {
+  return any_of(Terms,
+                [](auto &T) { return T.first->getType()->isVectorTy(); });
+}
+
+bool Linear::hasSameTerms(const Linear &Other) const {
+  return std::is_permutation(Terms.begin(), Terms.end(), Other.Terms.begin(),
+                             Other.Terms.end());
+}
+
+SmallVector<Member, 32> Gang::members() const {
+  SmallVector<Member, 32> All;
+  for (unsigned Row : Rows)
+    for (unsigned Vector = 0; Vector < Masks.size(); ++Vector)
+      All.push_back({Row, Vector});
+  return All;
+}
+
+std::string isochron::nameOf(const isl::ast_expr &Id) {
+  return isl::manage(isl_ast_expr_id_get_id(Id.get())).get_name();
+}
+
+SmallVector<isl::ast_expr, 4> isochron::operandsOf(const isl::ast_expr &Expr) {
+  SmallVector<isl::ast_expr, 4> Operands;
+  if (isl_ast_expr_get_type(Expr.get()) == isl_ast_expr_op)
+    for (int I = 0, N = isl_ast_expr_op_get_n_arg(Expr.get()); I < N; ++I)
+      Operands.push_back(isl::manage(isl_ast_expr_op_get_arg(Expr.get(), I)));
+  return Operands;
+}
+
+Linear Evaluator::evaluate(const isl::ast_expr &Expr, Member Of) {
+  isl_ast_expr *E = Expr.get();
+  if (isl_ast_expr_get_type(E) == isl_ast_expr_int)
+    return {{}, isl::manage(isl_ast_expr_int_get_val(E)).get_num_si()};
+  if (isl_ast_expr_get_type(E) == isl_ast_expr_op) {
+    SmallVector<Linear, 3> Operands;
+    for (const isl::ast_expr &Operand : operandsOf(Expr))
+      Operands.push_back(evaluate(Operand, Of));
+    return apply(isl_ast_expr_op_get_type(E), Operands);
+  }
+  std::string Name = nameOf(Expr);
+  const Binding &Bound = Names.at(Name);
+  if (!Bound.V)
+    return evaluate(Bound.Alias, Of);
+  Linear Result = Linear::of(Bound.V);
+  if (Name == Current.JamIterator)
+    Result.Constant += Of.Row;
+  if (Name == Current.LanesIterator) {
+    Result.Constant += int64_t(Of.Vector) * Current.Lanes;
+    Result.PerLane = 1;
+  }
+  return Result;
+}
+
+Linear Evaluator::apply(isl_ast_expr_op_type Op, ArrayRef<Linear> Operands) {
+  if (Op == isl_ast_expr_op_add || Op == isl_ast_expr_op_sub)
+    return Linear(Operands[0])
+        .add(Operands[1], Op == isl_ast_expr_op_add ? 1 : -1);
+  if (Op == isl_ast_expr_op_minus)
+    return Linear().add(Operands[0], -1);
+  if (Op == isl_ast_expr_op_mul)
+    for (unsigned Side : {0, 1})
+      if (Operands[Side].Terms.empty() && Operands[Side].PerLane == 0)
+        return Linear().add(Operands[1 - Side], Operands[Side].Constant);
+  for (const Application &Earlier : Known)
+    if (Earlier.Op == Op && ArrayRef(Earlier.Operands) == Operands)
+      return Linear::of(Earlier.Result);
+  SmallVector<Value *, 3> Values;
+  for (const Linear &Operand : Operands)
+    Values.push_back(emit(Operand));
+  unify(Values);
+  Known.push_back({Op, SmallVector<Linear, 2>(Operands),
+                   emitAffineOperator(B, Op, Values)});
+  return Linear::of(Known.back().Result);
+}
+
+Value *Evaluator::emit(const isl::ast_expr &Expr, Member Of) {
+  return emit(evaluate(Expr, Of));
+}
+
+Value *Evaluator::emit(const Linear &Form) {
+  Value *Sum = nullptr;
+  auto Add = [&](Value *Term) {
+    Value *Pair[] = {Sum ? Sum : Term, Term};
+    unify(Pair);
+    Sum = Sum ? B.CreateAdd(Pair[0], Pair[1]) : Term;
+  };
+  for (auto [V, Weight] : Form.Terms)
+    Add(Weight == 1
+            ? V
+            : B.CreateMul(V, ConstantInt::getSigned(V->getType(), Weight)));
+  if (Form.PerLane != 0) {
+    SmallVector<Constant *, 16> Offsets;
+    for (unsigned Lane = 0; Lane < Current.Lanes; ++Lane)
+      Offsets.push_back(B.getInt64(Form.Constant + Form.PerLane * Lane));
+    Add(ConstantVector::get(Offsets));
+  } else if (Form.Constant != 0 || !Sum) {
+    Add(B.getInt64(Form.Constant));
+  }
+  return Sum;
+}
+
+bool Evaluator::mentions(const isl::ast_expr &Expr, StringRef Name) const {
+  if (isl_ast_expr_get_type(Expr.get()) != isl_ast_expr_id)
+    return any_of(operandsOf(Expr), [&](const isl::ast_expr &Operand) {
+      return mentions(Operand, Name);
+    });
+  std::string Own = nameOf(Expr);
+  auto Bound = Names.find(Own);
+  return Own == Name || (Bound != Names.end() && !Bound->second.V &&
+                         mentions(Bound->second.Alias, Name));
+}
+
+unsigned Evaluator::variationOf(const isl::ast_expr &Expr) const {
+  return (Current.Rows.size() > 1 && mentions(Expr, Current.JamIterator) ? ByRow
+                                                                         : 0) |
+         (Current.Lanes > 1 && mentions(Expr, Current.LanesIterator) ? ByLane
+                                                                     : 0);
+}
+
+Value *Evaluator::splat(Value *V) {
+  return V->getType()->isVectorTy() ? V : B.CreateVectorSplat(Current.Lanes, V);
+}
+
+void Evaluator::unify(MutableArrayRef<Value *> Values) {
+  if (any_of(Values, [](Value *V) { return V->getType()->isVectorTy(); }))
+    for (Value *&V : Values)
+      V = splat(V);
+}
+
+Value *Evaluator::both(Value *First, Value *Second) {
+  if (!First || !Second)
+    return First ? First : Second;
+  Value *Pair[] = {First, Second};
+  unify(Pair);
+  return B.CreateLogicalAnd(Pair[0], Pair[1]);
+}

@@ -1,0 +1,72 @@
+/// \file
+/// Loads and stores one vector of array elements, in the cheapest way that
+/// their layout allows. Within straight-line code a cell is loaded once, and a
+/// store that is overwritten is dropped.
+#ifndef ISOCHRON_LIB_CODEGEN_MEMORY_H
+#define ISOCHRON_LIB_CODEGEN_MEMORY_H
+
+#include "Evaluator.h"
+#include "isochron/Lift/Bindings.h"
+
+namespace isochron {
+
+/// The elements that one member of a gang touches.
+struct Location {
+  unsigned Array = 0;
+  ArrayBinding Binding;
+  llvm::SmallVector<Linear, 3> Subscripts;
+  llvm::Type *Element = nullptr;
+  /// Bytes to add, if the address depends on data.
+  llvm::Value *Offset = nullptr;
+};
+
+class Memory {
+public:
+  Memory(llvm::IRBuilderBase &B, Evaluator &Values, unsigned NumArrays);
+
+  /// \p Mask is null, an i1, or a vector of them. Unless \p MayBeEmpty, the
+  /// caller knows that some lane of the gang is active.
+  llvm::Value *load(const Location &From, llvm::Value *Mask, bool MayBeEmpty);
+  void store(const Location &To, llvm::Value *V, llvm::Value *Mask);
+  void prefetch(const Location &Soon);
+
+  /// Call at every branch and join.
+  void forget() { Cells.clear(); }
+
+private:
+  struct Address {
+    /// Of the first lane, or a vector with every lane's.
+    llvm::Value *Pointer = nullptr;
+    /// Bytes from lane to lane, for a scalar pointer; null if they coincide.
+    llvm::Value *LaneStride = nullptr;
+  };
+  struct KnownCell {
+    Location Where;
+    llvm::Value *Mask, *Content;
+    /// The store that wrote it, while nothing may have read that from memory.
+    llvm::Instruction *UnreadStore;
+  };
+
+  Address addressOf(const Location &At, llvm::Value *Mask);
+  llvm::Value *pointersOf(const Address &At);
+  llvm::Value *laneAddress(const Address &At, unsigned Lane);
+  std::optional<int64_t> strideInElements(const Address &At,
+                                          llvm::Type *Element) const;
+  llvm::Value *loadRow(const Address &At, llvm::Value *Mask);
+  llvm::Value *loadVector(const Location &From, const Address &At,
+                          llvm::Value *Mask);
+  llvm::Instruction *storeVector(const Location &To, const Address &At,
+                                 llvm::Value *V, llvm::Value *Mask);
+  bool mayOverlap(const Location &L, const Location &R) const;
+  template <typename T> T *tag(T *Access, unsigned Array);
+
+  llvm::IRBuilderBase &B;
+  Evaluator &Values;
+  /// For each array, its alias scope and those of all the others.
+  llvm::SmallVector<std::pair<llvm::MDNode *, llvm::MDNode *>> Scopes;
+  std::vector<KnownCell> Cells;
+};
+
+} // namespace isochron
+
+#endif

@@ -1,0 +1,194 @@
+#include "StepEmitter.h"
+#include "Branches.h"
+#include "isochron/CodeGen/Widen.h"
+
+using namespace isochron;
+using namespace llvm;
+
+static Type *typeOf(IRBuilderBase &B, ValueType Ty) {
+  if (Ty.Kind == ValueType::Pointer)
+    return B.getPtrTy();
+  if (Ty.Kind == ValueType::Integer)
+    return B.getIntNTy(Ty.Bits);
+  return Ty.Bits == 64   ? B.getDoubleTy()
+         : Ty.Bits == 32 ? B.getFloatTy()
+                         : B.getHalfTy();
+}
+
+StepEmitter::StepEmitter(IRBuilderBase &B, const NestContext &Nest,
+                         Evaluator &Values, Value *PrivateArea)
+    : B(B), Nest(Nest), Values(Values), PrivateArea(PrivateArea),
+      Cells(B, Values, Nest.Code.NumArrays) {}
+
+void StepEmitter::forget() {
+  Values.forget();
+  Cells.forget();
+  Computed.clear();
+}
+
+void StepEmitter::startGang(const PlanNode *Loop, Value *First) {
+  GangStarts[Loop] = First;
+  // Each copy of the loop gets slots of its own, so that a masked copy does not
+  // keep the others' out of registers.
+  for (const Buffer &Storage : Nest.Code.Buffers)
+    if (Storage.Scope == Loop)
+      StackBuffers.erase(&Storage);
+}
+
+const Step &StepEmitter::enter(const isl::ast_expr &Call) {
+  SmallVector<isl::ast_expr, 4> Operands = operandsOf(Call);
+  for (auto [Dim, Iterator] : enumerate(drop_begin(Operands)))
+    Values.alias(iteratorName(Dim), Iterator);
+  return Nest.Code.Steps.at(nameOf(Operands.front()));
+}
+
+Location StepEmitter::locate(const Step &S, const Operation &Op, Member Of) {
+  const Step::Cell &Cell = S.Accesses[Op.Ref];
+  Location At{Cell.Array};
+  At.Element =
+      typeOf(B, Cell.Array < Nest.M.Arrays.size() && Op.Kind == Operation::Store
+                    ? Nest.M.Arrays[Cell.Array].Element
+                    : Op.Type);
+  for (const isl::ast_expr &Subscript : Cell.Subscripts)
+    At.Subscripts.push_back(Values.evaluate(Subscript, Of));
+  if (!Cell.Storage) {
+    At.Binding = Nest.Values.Arrays[Cell.Array];
+    return At;
+  }
+  const Buffer &Storage = *Cell.Storage;
+  const BufferLayout &Layout = Nest.Layouts.at(&Storage);
+  At.Binding = Layout.Shape;
+  for (auto [Dim, Subscript, Least] :
+       zip(Storage.Dimensions, At.Subscripts, Layout.Origins)) {
+    // A gang loop with a single value has no start: isl leaves it out.
+    Value *Origin = Dim.Origin == Buffer::Dimension::Tile
+                        ? Values.valueOf(lowName(Dim.TileRow))
+                    : Dim.Origin == Buffer::Dimension::Gang
+                        ? GangStarts.lookup(Dim.Loop)
+                        : Least;
+    Subscript = Origin ? Subscript.add(Linear::of(Origin), -1) : Linear();
+  }
+  if (Storage.Place != Buffer::Stack) {
+    At.Binding.Base = B.CreatePtrAdd(
+        Storage.Place == Buffer::Private ? PrivateArea : Nest.SharedArea,
+        Layout.Offset);
+    return At;
+  }
+  Value *&Slot = StackBuffers[&Storage];
+  if (!Slot) {
+    uint64_t Elements = 1;
+    for (const Buffer::Dimension &Dim : Storage.Dimensions)
+      Elements *= Dim.Extent;
+    Slot = emitSlot(B, ArrayType::get(At.Element, Elements));
+  }
+  At.Binding.Base = Slot;
+  return At;
+}
+
+const StepEmitter::Register *
+StepEmitter::findRegister(const Step &S, const Operation &Op, Member Of) const {
+  auto Found = Registers.find({S.Accesses[Op.Ref].SameAs, Of.Row, Of.Vector});
+  return Found == Registers.end() ? nullptr : &Found->second;
+}
+
+Value *StepEmitter::emitCompute(const Operation &Op, ArrayRef<Value *> Earlier,
+                                Value *Mask) {
+  SmallVector<Value *, 3> Operands;
+  for (unsigned From : Op.Operands)
+    Operands.push_back(Earlier[From]);
+  // Only these can trap or set errno, and some lane wants a shared value.
+  bool IsShared =
+      none_of(Operands, [](Value *V) { return V->getType()->isVectorTy(); });
+  if (Op.Cost < Operation::Divide || (IsShared && !Op.Predicate))
+    Mask = nullptr;
+  const Instruction *Payload = Nest.Values.Payloads[Op.Ref];
+  SmallVector<const Value *, 5> Key = {Payload, Mask};
+  append_range(Key, Operands);
+  Value *&Result = Computed[Key];
+  if (!Result)
+    Result = emitWidened(B, *Payload, Operands, Values.Current.Lanes, Mask);
+  return Result;
+}
+
+Value *StepEmitter::emitOperation(const Step &S, const Operation &Op, Member Of,
+                                  ArrayRef<Value *> Earlier) {
+  if (Op.Kind == Operation::Input)
+    return Nest.Values.Inputs[Op.Ref];
+  if (Op.Kind == Operation::Index) {
+    Value *Wide = Values.emit(S.Indices[Op.Ref], Of);
+    return B.CreateSExtOrTrunc(
+        Wide, Wide->getType()->getWithNewBitWidth(Op.Type.Bits));
+  }
+  Value *Mask = Values.both(Values.Current.Masks[Of.Vector],
+                            Op.Predicate ? Earlier[*Op.Predicate] : nullptr);
+  if (Op.Kind == Operation::Compute)
+    return emitCompute(Op, Earlier, Mask);
+
+  if (const Register *Held = findRegister(S, Op, Of)) {
+    Type *Ty = Held->Slot->getAllocatedType();
+    Value *Old = B.CreateLoad(Ty, Held->Slot);
+    if (Op.Kind == Operation::Load)
+      return Old;
+    Value *New = Earlier[Op.Operands.front()];
+    if (Ty->isVectorTy())
+      New = Values.splat(New);
+    return B.CreateStore(
+        Mask == Held->Mask ? New : B.CreateSelect(Mask, New, Old), Held->Slot);
+  }
+  Location At = locate(S, Op, Of);
+  At.Offset = Op.Offset ? Earlier[*Op.Offset] : nullptr;
+  if (Op.Kind == Operation::Load)
+    return Cells.load(At, Mask, Op.Predicate.has_value());
+  Cells.store(At, Earlier[Op.Operands.front()], Mask);
+  return nullptr;
+}
+
+void StepEmitter::emit(const isl::ast_expr &Call) {
+  const Step &S = enter(Call);
+  unsigned Vectors = Values.Current.Masks.size();
+  std::vector<std::vector<Value *>> Results(
+      Vectors, std::vector<Value *>(S.Body.size()));
+  for (unsigned Row : Values.Current.Rows)
+    for (unsigned Op : S.Order)
+      for (unsigned Vector = 0; Vector < Vectors; ++Vector)
+        Results[Vector][Op] =
+            emitOperation(S, S.Body[Op], {Row, Vector}, Results[Vector]);
+}
+
+void StepEmitter::keepAround(const isl::ast_expr &Call,
+                             ArrayRef<unsigned> Stores,
+                             function_ref<Value *(Member)> Runs,
+                             function_ref<void()> Loop) {
+  const Step &S = enter(Call);
+  const Gang &Current = Values.Current;
+  SmallVector<std::tuple<Location, Value *, AllocaInst *>, 0> Filled;
+  for (unsigned Store : Stores)
+    for (Member Of : Current.members()) {
+      const Operation &Op = S.Body[Store];
+      Location At = locate(S, Op, Of);
+      Value *Mask = Values.both(Current.Masks[Of.Vector], Runs(Of));
+      Value *First = Cells.load(At, Mask, Mask != nullptr);
+      if (Current.Lanes > 1)
+        First = Values.splat(First);
+      AllocaInst *Slot = emitSlot(B, First->getType());
+      B.CreateStore(First, Slot);
+      Registers[{S.Accesses[Op.Ref].SameAs, Of.Row, Of.Vector}] = {
+          Slot, Current.Masks[Of.Vector]};
+      Filled.emplace_back(At, Mask, Slot);
+    }
+  // The next gang's cells arrive while this one's loop runs.
+  for (const auto &Entry : Filled)
+    if (Current.Masks.size() > 1) {
+      Location Next = std::get<Location>(Entry);
+      for (Linear &Subscript : Next.Subscripts)
+        Subscript.Constant += Subscript.PerLane * Current.Lanes *
+                              static_cast<int64_t>(Current.Masks.size());
+      Cells.prefetch(Next);
+    }
+  Loop();
+  forget();
+  Registers.clear();
+  for (auto &[At, Mask, Slot] : Filled)
+    Cells.store(At, B.CreateLoad(Slot->getAllocatedType(), Slot), Mask);
+  forget();
+}

@@ -1,0 +1,119 @@
+#include "Workspace.h"
+#include "Branches.h"
+#include "isochron/Runtime/Tiles.h"
+#include "llvm/IR/Module.h"
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+constexpr int64_t LineBytes = 64;
+/// Sizes stop growing here, where no allocation succeeds and no sum overflows.
+constexpr int64_t TooLarge = int64_t(1) << 50;
+} // namespace
+
+Value *isochron::callRuntime(IRBuilderBase &B, StringRef Name, Type *Result,
+                             ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  CallInst *Call =
+      B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
+                       Name, FunctionType::get(Result, Types, false)),
+                   Arguments);
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+static Value *emitBoundedProduct(IRBuilderBase &B, Value *L, Value *R) {
+  Type *Wide = B.getInt128Ty();
+  Value *Product = B.CreateMul(B.CreateZExt(L, Wide), B.CreateZExt(R, Wide));
+  Value *Limit = ConstantInt::get(Wide, TooLarge);
+  return B.CreateTrunc(
+      B.CreateSelect(B.CreateICmpULT(Product, Limit), Product, Limit),
+      L->getType());
+}
+
+/// An odd number of lines, so that rows fall in different sets of a cache.
+static Value *emitPadded(IRBuilderBase &B, Value *Bytes) {
+  Value *Lines =
+      B.CreateAnd(B.CreateAdd(Bytes, B.getInt64(LineBytes - 1)), -LineBytes);
+  return B.CreateOr(Lines, LineBytes);
+}
+
+/// Returns the size of \p Storage.
+static Value *emitLayout(IRBuilderBase &B, Evaluator &Values,
+                         const Buffer &Storage, BufferLayout &Layout) {
+  unsigned Rank = Storage.Dimensions.size();
+  Layout.Shape.Alignment = commonAlignment(Align(8), Storage.ElementBytes);
+  Layout.Shape.Dimensions.resize(Rank);
+  Layout.Origins.resize(Rank);
+  Value *Bytes = B.getInt64(Storage.ElementBytes);
+  auto Lay = [&](unsigned Which) {
+    const Buffer::Dimension &Dim = Storage.Dimensions[Which];
+    Value *Extent = B.getInt64(Dim.Extent);
+    if (Dim.Origin == Buffer::Dimension::Whole) {
+      Layout.Origins[Which] = Values.emit(Dim.Bounds.Low);
+      Value *Span =
+          B.CreateSub(Values.emit(Dim.Bounds.High), Layout.Origins[Which]);
+      Extent =
+          B.CreateAdd(B.CreateSelect(B.CreateIsNeg(Span), B.getInt64(0), Span),
+                      B.getInt64(1));
+    }
+    Layout.Shape.Dimensions[Which].ByteStride = Bytes;
+    Bytes = emitBoundedProduct(B, Bytes, Extent);
+  };
+  if (Rank == 0)
+    return Bytes;
+  Lay(Storage.Innermost);
+  if (Storage.Place != Buffer::Stack)
+    Bytes = B.CreateSelect(B.CreateICmpULT(Bytes, B.getInt64(LineBytes)), Bytes,
+                           emitPadded(B, Bytes));
+  for (unsigned Which = Rank; Which-- > 0;)
+    if (Which != Storage.Innermost)
+      Lay(Which);
+  return Bytes;
+}
+
+Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
+                                Evaluator &Values, BasicBlock *Bail) {
+  Value *SharedBytes = B.getInt64(0), *PrivateBytes = B.getInt64(0);
+  bool IsNeeded = Nest.Code.IsThreaded;
+  for (const Buffer &Storage : Nest.Code.Buffers) {
+    BufferLayout &Layout = Nest.Layouts[&Storage];
+    Value *Bytes = emitLayout(B, Values, Storage, Layout);
+    if (Storage.Place == Buffer::Stack)
+      continue;
+    Value *&Total =
+        Storage.Place == Buffer::Shared ? SharedBytes : PrivateBytes;
+    Layout.Offset = Total;
+    Total = B.CreateAdd(Total, emitPadded(B, Bytes));
+    IsNeeded = true;
+  }
+  if (!IsNeeded)
+    return {nullptr, ConstantPointerNull::get(B.getPtrTy())};
+
+  Value *Record = emitSlot(
+      B, ArrayType::get(B.getInt64Ty(), sizeof(runtime::Workspace) / 8));
+  Value *Threads =
+      Nest.Code.IsThreaded
+          ? callRuntime(B, "isochron_count_threads", B.getInt64Ty(), {})
+          : B.getInt64(1);
+  Value *Acquired = callRuntime(B, "isochron_acquire", B.getInt64Ty(),
+                                {Record, SharedBytes, PrivateBytes, Threads});
+  BasicBlock *Ready =
+      BasicBlock::Create(B.getContext(), "acquired", Bail->getParent());
+  B.CreateCondBr(B.CreateIsNotNull(Acquired), Ready, Bail);
+  B.SetInsertPoint(Ready);
+  auto Field = [&](size_t Offset) {
+    return B.CreateLoad(B.getPtrTy(),
+                        B.CreatePtrAdd(Record, B.getInt64(Offset)));
+  };
+  Nest.SharedArea = Field(offsetof(runtime::Workspace, Shared));
+  return {Record, Field(offsetof(runtime::Workspace, Private))};
+}
+
+void isochron::emitRelease(IRBuilderBase &B, const Workspace &Space) {
+  if (Space.Record)
+    callRuntime(B, "isochron_release", B.getVoidTy(), Space.Record);
+}
