@@ -27,7 +27,7 @@ Expected<std::vector<Tokens>> takeUnion(Tokens &Rest,
   if (Rest.front().is("[")) {
     for (Tokens Name : splitAt(takeBracketed(Rest), ",")) {
       const Token &First = *Name.begin();
-      if (First.Kind != Token::Name || isIslKeyword(First.Text))
+      if (!First.isVariable())
         return expected("a parameter's name", First);
       if (Name.size() > 1)
         return expected("',' or ']'", Name[1]);

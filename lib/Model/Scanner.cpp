@@ -87,10 +87,6 @@ Error checkBrackets(Tokens All) {
   return errorAt(*Open.back(), "'" + Open.back()->Text + "' is not closed");
 }
 
-bool isVariable(const Token &T) {
-  return T.Kind == Token::Name && !isIslKeyword(T.Text);
-}
-
 bool isBinaryOperator(const Token &T) {
   return is_contained({"+", "-", "*", "/", "%", "<", "<=", ">", ">=", "=",
                        "!=", ",", "->", "and", "or", "mod"},
@@ -168,11 +164,12 @@ std::string isochron::spell(Tokens Run) {
   return join(map_range(Run, [](const Token &T) { return T.Text; }), " ");
 }
 
-bool isochron::isIslKeyword(StringRef Name) {
-  return is_contained({"exists", "and", "or", "implies", "not", "infty",
-                       "infinity", "nan", "min", "max", "rat", "true", "false",
-                       "ceild", "floord", "mod", "ceil", "floor"},
-                      Name.lower());
+bool Token::isVariable() const {
+  return Kind == Name &&
+         !is_contained({"exists", "and", "or", "implies", "not", "infty",
+                        "infinity", "nan", "min", "max", "rat", "true", "false",
+                        "ceild", "floord", "mod", "ceil", "floor"},
+                       Text.lower());
 }
 
 Error isochron::checkAffine(Tokens Run, ArrayRef<std::string> Known) {
@@ -184,12 +181,12 @@ Error isochron::checkAffine(Tokens Run, ArrayRef<std::string> Known) {
     if (isBinaryOperator(T) && (IsLast || Next.closes() || Next.is(":") ||
                                 (isBinaryOperator(Next) && !Next.is("-"))))
       return errorAt(T, "'" + T.Text + "' has nothing on its right");
-    if (!isVariable(T) || (!IsLast && Next.is("[")))
+    if (!T.isVariable() || (!IsLast && Next.is("[")))
       continue;
     if (!is_contained(Known, T.Text))
       return errorAt(T, "'" + T.Text + "' is not an index or a parameter");
     if (!IsLast && (Next.is("*") || Next.is("/") || Next.is("%")) &&
-        isVariable((&Next)[1]))
+        (&Next)[1].isVariable())
       return errorAt(T, "'" + spell({&T, 3}) + "' is not affine");
   }
   return Error::success();

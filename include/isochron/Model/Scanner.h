@@ -23,6 +23,8 @@ struct Token {
   bool StartsLine = false;
 
   bool is(llvm::StringRef Spelling) const { return Text == Spelling; }
+  /// A name that isl does not reserve.
+  bool isVariable() const;
   bool opens() const { return is("(") || is("[") || is("{"); }
   bool closes() const { return is(")") || is("]") || is("}"); }
 };
@@ -51,9 +53,6 @@ std::vector<Tokens> splitAt(Tokens Run, llvm::StringRef Separator);
 
 /// The tokens of \p Run with spaces between them.
 std::string spell(Tokens Run);
-
-/// Whether isl reserves \p Name.
-bool isIslKeyword(llvm::StringRef Name);
 
 /// Finds what isl would reject without saying where: names outside \p Known,
 /// products of variables, fractions and missing operands.
