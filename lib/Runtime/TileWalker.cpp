@@ -9,19 +9,13 @@ Int Partition::start(Int Which) const {
   return min(Low + Before * Grain, High + 1);
 }
 
-static bool isUncut(const TileBand &Band, Int Row) {
-  return Band.Size[Row] >= UncutSize && Band.MinSize[Row] >= UncutSize;
-}
-
 Grid::Grid(const TileBand &Band, const Box &Bounds) {
   for (Int Row = 0; Row < Band.Rank; ++Row) {
     Partition &P = Rows[Row];
     Int Size = Band.Size[Row];
     P = {Bounds.Low[Row], Bounds.High[Row], min(Band.Grain[Row], Size), 1};
     Int Extent = P.High - P.Low + 1;
-    if (isUncut(Band, Row))
-      P.Grain = Extent;
-    else if (Extent > Size)
+    if (Extent > Size)
       P.Count = divideUp(P.grains(), Size / P.Grain);
   }
 }
@@ -106,8 +100,6 @@ TileWalker::Cut TileWalker::cutAt(Int Row, Int Middle) {
 bool TileWalker::findCut(Cut &Best) {
   Int BestRoom = 0;
   for (Int Row = 0; Row < Band.Rank; ++Row) {
-    if (isUncut(Band, Row))
-      continue;
     Int Extent = Current.High[Row] - Current.Low[Row] + 1;
     Int Grain = Extent > Band.Grain[Row] ? Band.Grain[Row] : 1;
     Int Grains = divideUp(Extent, Grain);

@@ -196,17 +196,6 @@ TEST(Tiles, GeneralPartShrinksToMinSize) {
   EXPECT_EQ(Slow, 8 * 8 * 8);
 }
 
-TEST(Tiles, UncutRowStaysWhole) {
-  DiagonalBand Nest({64, 64}, UncutSize);
-  Nest.Band.MinSize[0] = 1;
-  Nest.Band.ParallelRows = 3;
-  Nest.Band.RunFast = DiagonalBand::record<true>;
-  Nest.run(4);
-  EXPECT_GT(Nest.Visits.size(), 1u);
-  for (const Visit &V : Nest.Visits)
-    EXPECT_EQ(V.Tile.High[1] - V.Tile.Low[1], 63);
-}
-
 TEST(Threads, LongPipelineReusesItsCounters) {
   DiagonalBand Nest({300, 300}, 1);
   Nest.Width = 1;

@@ -8,9 +8,6 @@
 
 namespace isochron::runtime {
 
-/// A row whose Size and MinSize both reach this is never cut.
-constexpr Int UncutSize = Int(1) << 40;
-
 inline Int min(Int A, Int B) { return A < B ? A : B; }
 inline Int max(Int A, Int B) { return A < B ? B : A; }
 inline Int divideUp(Int A, Int B) { return (A + B - 1) / B; }
