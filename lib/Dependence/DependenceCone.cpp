@@ -1,4 +1,5 @@
 #include "isochron/Dependence/DependenceCone.h"
+#include "isochron/Solver/Approximation.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -9,6 +10,44 @@ static constexpr unsigned long OperationsPerSet = 200'000;
 /// Constants up to this one are offsets, from zero or from a size.
 static constexpr int64_t LargestOffset = 8;
 static constexpr size_t MaxSizes = 8;
+
+Generators DependenceCone::distances(unsigned Dimension) const {
+  Generators Distances;
+  for (const IntVector &G : Points) {
+    IntVector Distance(1 + Dimension);
+    Distance[0] = G[0];
+    for (auto [Depth, Value] : llvm::enumerate(sink(G)))
+      Distance[1 + Depth] += Value;
+    for (auto [Depth, Value] : llvm::enumerate(source(G)))
+      Distance[1 + Depth] -= Value;
+    makePrimitive(Distance);
+    if (!isZero(Distance))
+      Distances.push_back(std::move(Distance));
+  }
+  sortUnique(Distances);
+  return Distances;
+}
+
+void isochron::dropRepeats(std::vector<DependenceCone> &Cones) {
+  auto Key = [](const DependenceCone &Cone) {
+    return std::tie(Cone.Source, Cone.Sink, Cone.Points);
+  };
+  llvm::sort(Cones, [&](auto &A, auto &B) { return Key(A) < Key(B); });
+  Cones.erase(
+      llvm::unique(Cones, [&](auto &A, auto &B) { return Key(A) == Key(B); }),
+      Cones.end());
+}
+
+static std::optional<Generators>
+findEnclosingGenerators(const Model &M, const Polyhedron &P,
+                        unsigned NumParameters) {
+  if (std::optional<Generators> Exact = findGenerators(P))
+    return Exact;
+  Budget Work(M.Ctx.get(), 10 * OperationsPerSet);
+  std::optional<Polyhedron> Octagon =
+      enlarge(M.Ctx.get(), P, Shape::Octagon, {{}, NumParameters});
+  return Octagon && !Work.failed() ? findGenerators(*Octagon) : std::nullopt;
+}
 
 static void abstractSizes(Polyhedron &P, unsigned NumParameters,
                           ArrayRef<int64_t> Sizes) {
@@ -79,7 +118,8 @@ isochron::computeCones(const Model &M, ArrayRef<Dependence> Deps,
     if (!Pieces)
       return TooComplex(D);
     for (const Polyhedron &Piece : *Pieces) {
-      std::optional<Generators> Points = findGenerators(Piece);
+      std::optional<Generators> Points =
+          findEnclosingGenerators(M, Piece, NumParameters);
       if (!Points)
         return TooComplex(D);
       if (!Points->empty())

@@ -9,23 +9,6 @@ using llvm::ArrayRef;
 
 static constexpr int64_t MaxScale = 1 << 16;
 
-static Generators findDistances(const DependenceCone &Cone,
-                                unsigned Dimension) {
-  Generators Distances;
-  for (const IntVector &G : Cone.Points) {
-    IntVector Distance(1 + Dimension);
-    Distance[0] = G[0];
-    for (auto [Depth, Value] : llvm::enumerate(Cone.sink(G)))
-      Distance[1 + Depth] += Value;
-    for (auto [Depth, Value] : llvm::enumerate(Cone.source(G)))
-      Distance[1 + Depth] -= Value;
-    makePrimitive(Distance);
-    if (!isZero(Distance))
-      Distances.push_back(std::move(Distance));
-  }
-  return removeRedundant(std::move(Distances));
-}
-
 llvm::Expected<ReducedGraph>
 isochron::buildReducedGraph(const Model &M, ArrayRef<Dependence> Deps,
                             ArrayRef<int64_t> Sizes) {
@@ -39,7 +22,7 @@ isochron::buildReducedGraph(const Model &M, ArrayRef<Dependence> Deps,
     G.Dimension = std::max(G.Dimension, S.depth());
   std::set<std::tuple<unsigned, unsigned, Generators>> Seen;
   for (const DependenceCone &Cone : *Cones) {
-    Generators Distances = findDistances(Cone, G.Dimension);
+    Generators Distances = removeRedundant(Cone.distances(G.Dimension));
     if (Seen.emplace(Cone.Source, Cone.Sink, Distances).second)
       G.Edges.push_back(
           {Cone.Source, Cone.Sink, Cone.Origin, std::move(Distances)});

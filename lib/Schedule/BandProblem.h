@@ -4,6 +4,7 @@
 #define ISOCHRON_LIB_SCHEDULE_BANDPROBLEM_H
 
 #include "isochron/Dependence/DependenceCone.h"
+#include "isochron/Schedule/Statistics.h"
 
 namespace isochron {
 
@@ -43,8 +44,10 @@ struct BandProblem {
 /// Tries each statement's iterators and subscripts, with constant shifts.
 std::optional<Row> findPlainRow(const BandProblem &Problem);
 
-/// Searches all affine rows, by integer programming.
-std::optional<Row> findExactRow(const BandProblem &Problem);
+/// Searches affine rows: those of the sub-polyhedra first if \p Approximate is
+/// set or the problem is large, and then, unless it is too large, all of them.
+std::optional<Row> findSkewedRow(const BandProblem &Problem, bool Approximate,
+                                 RowStatistics &Counts);
 
 } // namespace isochron
 

@@ -16,43 +16,17 @@ static llvm::Error outOfBudget() {
   return refuse("Feautrier's scheduler exceeded its budget");
 }
 
-static void dropRepeats(std::vector<DependenceCone> &Cones) {
-  auto Key = [](const DependenceCone &Cone) {
-    return std::tie(Cone.Source, Cone.Sink, Cone.Points);
-  };
-  llvm::sort(Cones, [&](auto &A, auto &B) { return Key(A) < Key(B); });
-  Cones.erase(
-      llvm::unique(Cones, [&](auto &A, auto &B) { return Key(A) == Key(B); }),
-      Cones.end());
-}
-
-/// Of \p Goals, each a list of expressions that cannot be negative, requires as
-/// many as possible to be positive throughout, and returns how many. Legal rows
-/// add up, so one row meets every goal that any does, and a rational program
-/// finds them.
+/// Requires every goal that can be attained, and returns how many.
 static Expected<unsigned> requireMost(RowProgram &Program,
                                       ArrayRef<std::vector<LinearExpr>> Goals) {
-  LinearProgram Relaxed = Program;
-  std::vector<LinearExpr> Missed;
-  LinearExpr Total;
-  for (const std::vector<LinearExpr> &Goal : Goals) {
-    Total.add(Missed.emplace_back(Relaxed.addVariable()));
-    for (const LinearExpr &Distance : Goal)
-      Relaxed.requireNonNegative(Distance + Missed.back() - 1);
-  }
-  Relaxed.minimize(Total);
-  Solution S = Relaxed.solveRational();
-  if (!S)
+  std::optional<std::vector<bool>> Attainable = Program.findAttainable(Goals);
+  if (!Attainable)
     return outOfBudget();
-  unsigned Met = 0;
-  for (auto [Goal, IsMissed] : llvm::zip_equal(Goals, Missed)) {
-    if (S[IsMissed] != 0)
-      continue;
-    ++Met;
-    for (const LinearExpr &Distance : Goal)
-      Program.requireNonNegative(Distance - 1);
-  }
-  return Met;
+  for (auto [Which, Goal] : llvm::enumerate(Goals))
+    if ((*Attainable)[Which])
+      for (const LinearExpr &Distance : Goal)
+        Program.requireNonNegative(Distance - 1);
+  return llvm::count(*Attainable, true);
 }
 
 /// Makes the row carry as many cones as it can. If none can be carried whole,
@@ -104,11 +78,9 @@ static void minimizeLatency(const Model &M, ArrayRef<unsigned> Statements,
          findDomainGenerators(M, Which, Sizes).value_or(Generators())) {
       if (G[0] == 0 && !isSizeRay(Program.form(Which), G))
         continue;
-      LinearExpr Time = Program.valueAt(Which, G), Slack = -1 * Time;
-      for (auto [Coefficient, Value] : llvm::zip(Bound, G))
-        Slack.add(Coefficient, Value);
+      LinearExpr Time = Program.valueAt(Which, G);
+      Program.requireNonNegative(dot(Bound, G) - Time);
       Program.requireNonNegative(std::move(Time));
-      Program.requireNonNegative(std::move(Slack));
     }
   LinearExpr Growth;
   for (const LinearExpr &Coefficient : llvm::drop_begin(Bound))

@@ -84,21 +84,10 @@ std::vector<LinearExpr> Component::addNullFlow(LinearProgram &Program) const {
 /// the sum of v, with flow + v >= 1, makes v zero on exactly those arcs.
 std::optional<std::vector<bool>> Component::findNullEdges() const {
   LinearProgram Program;
-  std::vector<LinearExpr> Flow = addNullFlow(Program);
-  LinearExpr Unused;
-  for (const LinearExpr &Uses : Flow) {
-    LinearExpr Missing = Program.addVariable();
-    Program.requireNonNegative(Uses + Missing - 1);
-    Unused.add(Missing);
-  }
-  Program.minimize(Unused);
-  Solution S = Program.solveRational();
-  if (!S)
-    return std::nullopt;
-  std::vector<bool> IsNull;
-  for (const LinearExpr &Uses : Flow)
-    IsNull.push_back(S[Uses] > 0);
-  return IsNull;
+  std::vector<std::vector<LinearExpr>> Goals;
+  for (LinearExpr &Uses : addNullFlow(Program))
+    Goals.push_back({std::move(Uses)});
+  return Program.findAttainable(Goals);
 }
 
 /// Returns X . weight + head - tail for each arc. In the basis form the shifts
@@ -107,8 +96,7 @@ std::vector<LinearExpr> Component::addSlacks(LinearProgram &Program,
                                              ArrayRef<LinearExpr> X) const {
   std::vector<LinearExpr> Advance(Arcs.size()), Slacks(Arcs.size());
   for (auto [A, Sum] : llvm::zip_equal(Arcs, Advance))
-    for (auto [Coefficient, Step] : llvm::zip_equal(X, A.Weight))
-      Sum.add(Coefficient, Step);
+    Sum = dot(X, A.Weight);
   if (Form == CycleForm::Incidence) {
     std::vector<LinearExpr> Shifts(Nodes.size());
     for (LinearExpr &Shift : Shifts)

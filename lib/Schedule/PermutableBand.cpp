@@ -113,9 +113,11 @@ static void normalise(const BandProblem &Problem, Row &R) {
   }
 }
 
+using RowFinder = llvm::function_ref<std::optional<Row>(const BandProblem &)>;
+
 static std::vector<Row> findBand(const Model &M, ArrayRef<unsigned> Statements,
                                  ArrayRef<Dependence> Deps, ArrayRef<Row> Outer,
-                                 const IntVector &Sizes, bool PlainOnly) {
+                                 const IntVector &Sizes, RowFinder FindRow) {
   std::optional<std::vector<DependenceCone>> Cones =
       llvm::expectedToOptional(computeCones(M, Deps, Sizes));
   if (!Cones)
@@ -140,9 +142,7 @@ static std::vector<Row> findBand(const Model &M, ArrayRef<unsigned> Statements,
     }
     if (Problem.MostFree == 0)
       return Band;
-    std::optional<Row> Next = findPlainRow(Problem);
-    if (!Next && !PlainOnly)
-      Next = findExactRow(Problem);
+    std::optional<Row> Next = FindRow(Problem);
     if (!Next)
       return Band;
     normalise(Problem, *Next);
@@ -150,15 +150,27 @@ static std::vector<Row> findBand(const Model &M, ArrayRef<unsigned> Statements,
   }
 }
 
-std::vector<Row> isochron::findPermutableBand(const Model &M,
-                                              ArrayRef<unsigned> Statements,
-                                              ArrayRef<Dependence> Deps,
-                                              ArrayRef<Row> Outer) {
+std::vector<Row>
+isochron::findPermutableBand(const Model &M, ArrayRef<unsigned> Statements,
+                             ArrayRef<Dependence> Deps, ArrayRef<Row> Outer,
+                             SchedulerKind Kind, RowStatistics *Counts) {
+  RowStatistics Unwanted;
+  if (!Counts)
+    Counts = &Unwanted;
+  auto FindPlain = [&](const BandProblem &Problem) {
+    std::optional<Row> Found = findPlainRow(Problem);
+    Counts->Plain += Found ? 1 : 0;
+    return Found;
+  };
+  auto FindAny = [&](const BandProblem &Problem) {
+    std::optional<Row> Found = FindPlain(Problem);
+    return Found ? Found
+                 : findSkewedRow(Problem, Kind == SchedulerKind::Tvpi, *Counts);
+  };
   IntVector Sizes = findSizes(M, Statements);
-  std::vector<Row> Band =
-      findBand(M, Statements, Deps, Outer, Sizes, /*PlainOnly=*/false);
+  std::vector<Row> Band = findBand(M, Statements, Deps, Outer, Sizes, FindAny);
   // Even the original loop may be legal only for these very sizes.
   if (Band.empty() && !Sizes.empty())
-    return findBand(M, Statements, Deps, Outer, {}, /*PlainOnly=*/true);
+    return findBand(M, Statements, Deps, Outer, {}, FindPlain);
   return Band;
 }

@@ -36,6 +36,34 @@ RowProgram::RowProgram(const Model &M, ArrayRef<unsigned> Statements,
   }
 }
 
+RowProgram RowProgram::withNonNegativeSlopes(const Model &M,
+                                             ArrayRef<unsigned> Statements) {
+  RowProgram Program;
+  for (unsigned Which : Statements) {
+    Form &F = Program.Forms[Which];
+    F.Iterators.resize(M.Statements[Which].depth());
+    for (LinearExpr &Coefficient : F.Iterators)
+      Coefficient = Program.addVariable();
+    F.Constant = Program.addVariable();
+  }
+  return Program;
+}
+
+RowProgram RowProgram::withSharedSlopes(const Model &M,
+                                        ArrayRef<unsigned> Statements) {
+  RowProgram Program;
+  for (unsigned Which : Statements)
+    if (M.Statements[Which].depth() > Program.Shared.size())
+      Program.Shared.resize(M.Statements[Which].depth());
+  for (LinearExpr &Coefficient : llvm::reverse(Program.Shared))
+    Coefficient = Program.addSignedVariable();
+  for (unsigned Which : Statements)
+    llvm::append_range(
+        Program.Forms[Which].Iterators,
+        Program.sharedSlopes().take_front(M.Statements[Which].depth()));
+  return Program;
+}
+
 static void addValue(LinearExpr &Sum, int64_t Sign, const RowProgram::Form &F,
                      ArrayRef<int64_t> G, ArrayRef<int64_t> Instance) {
   for (auto [Coefficient, Value] : llvm::zip_equal(F.Iterators, Instance))

@@ -9,10 +9,11 @@ using llvm::ArrayRef;
 static constexpr unsigned None = ~0U;
 static constexpr size_t MaxRelaxations = 200'000'000;
 
-/// Returns a cycle among the differences that last raised each variable. Any
+/// Returns the cycles among the differences that last raised each variable. Any
 /// such cycle has a positive sum.
-static std::vector<unsigned> findCycle(ArrayRef<Difference> System,
-                                       ArrayRef<unsigned> RaisedBy) {
+static std::vector<std::vector<unsigned>>
+findCycles(ArrayRef<Difference> System, ArrayRef<unsigned> RaisedBy) {
+  std::vector<std::vector<unsigned>> Cycles;
   std::vector<unsigned> SeenFrom(RaisedBy.size(), None);
   for (unsigned Start = 0; Start != RaisedBy.size(); ++Start) {
     unsigned At = Start;
@@ -25,14 +26,14 @@ static std::vector<unsigned> findCycle(ArrayRef<Difference> System,
     std::vector<unsigned> Cycle{RaisedBy[At]};
     while (System[Cycle.back()].From != At)
       Cycle.push_back(RaisedBy[System[Cycle.back()].From]);
-    return Cycle;
+    Cycles.push_back(std::move(Cycle));
   }
-  return {};
+  return Cycles;
 }
 
-Solution isochron::solveDifferences(unsigned NumVariables,
-                                    ArrayRef<Difference> System,
-                                    std::vector<unsigned> *Cycle) {
+Solution
+isochron::solveDifferences(unsigned NumVariables, ArrayRef<Difference> System,
+                           std::vector<std::vector<unsigned>> *Cycles) {
   // A sweep up the variables and then one down settle a monotone chain of any
   // length in one round.
   auto Order = llvm::to_vector(llvm::seq<unsigned>(System.size()));
@@ -61,11 +62,11 @@ Solution isochron::solveDifferences(unsigned NumVariables,
     }
     if (!Changed)
       return {Solution::Found, std::move(Values)};
-    std::vector<unsigned> Positive = findCycle(System, RaisedBy);
+    std::vector<std::vector<unsigned>> Positive = findCycles(System, RaisedBy);
     if (Positive.empty())
       continue;
-    if (Cycle)
-      *Cycle = std::move(Positive);
+    if (Cycles)
+      *Cycles = std::move(Positive);
     return {Solution::Infeasible};
   }
   return {Solution::OutOfBudget};

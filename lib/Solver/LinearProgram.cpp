@@ -25,6 +25,14 @@ LinearExpr LinearExpr::magnitude() const {
   return Result;
 }
 
+LinearExpr isochron::dot(llvm::ArrayRef<LinearExpr> Unknowns,
+                         llvm::ArrayRef<int64_t> Factors) {
+  LinearExpr Sum;
+  for (auto [Unknown, Factor] : llvm::zip(Unknowns, Factors))
+    Sum.add(Unknown, Factor);
+  return Sum;
+}
+
 int64_t Solution::operator[](const LinearExpr &E) const {
   IntVector Coefficients{E.Constant}, Values{Denominator};
   for (auto [Variable, Coefficient] : E.Terms) {
@@ -70,4 +78,25 @@ Solution LinearProgram::solveScalable() const {
   S = solveRational();
   S.Denominator = 1;
   return S;
+}
+
+std::optional<std::vector<bool>> LinearProgram::findAttainable(
+    llvm::ArrayRef<std::vector<LinearExpr>> Goals) const {
+  LinearProgram Relaxed = *this;
+  std::vector<LinearExpr> Missed;
+  LinearExpr Total;
+  for (const std::vector<LinearExpr> &Goal : Goals) {
+    Total.add(Missed.emplace_back(Relaxed.addVariable()));
+    for (const LinearExpr &E : Goal)
+      Relaxed.requireNonNegative(E + Missed.back() - 1);
+  }
+  Relaxed.Objectives = {Total};
+  Solution S = Relaxed.solveRational();
+  if (!S)
+    return std::nullopt;
+  std::vector<bool> Attained;
+  Attained.reserve(Missed.size());
+  for (const LinearExpr &Shortfall : Missed)
+    Attained.push_back(S[Shortfall] == 0);
+  return Attained;
 }

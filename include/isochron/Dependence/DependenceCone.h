@@ -26,7 +26,13 @@ struct DependenceCone {
   llvm::ArrayRef<int64_t> sink(llvm::ArrayRef<int64_t> G) const {
     return G.drop_front(1 + NumParameters + SourceDepth);
   }
+
+  /// Generators of sink minus source, both padded with zeros to \p Dimension.
+  Generators distances(unsigned Dimension) const;
 };
+
+/// Leaves one of any cones that differ only in their origin.
+void dropRepeats(std::vector<DependenceCone> &Cones);
 
 /// Returns the constant loop bounds of \p Statements that are large enough to
 /// be sizes, ascending.
@@ -37,8 +43,9 @@ struct DependenceCone {
 /// 1000i + j.
 IntVector findSizes(const Model &M, llvm::ArrayRef<unsigned> Statements);
 
-/// Returns one cone per convex piece of \p Deps. Fails only when its budget
-/// runs out.
+/// Returns one cone per convex piece of \p Deps. A piece with too many
+/// generators gives way to its octagon, without the parameters. Fails if that
+/// is too complex as well.
 llvm::Expected<std::vector<DependenceCone>>
 computeCones(const Model &M, llvm::ArrayRef<Dependence> Deps,
              llvm::ArrayRef<int64_t> Sizes = {});

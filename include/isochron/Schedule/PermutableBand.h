@@ -4,7 +4,7 @@
 #ifndef ISOCHRON_SCHEDULE_PERMUTABLEBAND_H
 #define ISOCHRON_SCHEDULE_PERMUTABLEBAND_H
 
-#include "isochron/Dependence/Dependences.h"
+#include "isochron/Schedule/Scheduler.h"
 
 namespace isochron {
 
@@ -22,10 +22,16 @@ namespace isochron {
 /// statements wholly past another is not taken: that is distribution. The
 /// result is empty if there is no such row, or if the search runs out of budget
 /// before it finds one.
+///
+/// Large groups, and all groups if \p Kind is Tvpi, try sub-polyhedra of the
+/// Farkas system before the exact one. Their rows have the smallest
+/// coefficients, whatever the distances.
 std::vector<Row> findPermutableBand(const Model &M,
                                     llvm::ArrayRef<unsigned> Statements,
                                     llvm::ArrayRef<Dependence> Deps,
-                                    llvm::ArrayRef<Row> Outer);
+                                    llvm::ArrayRef<Row> Outer,
+                                    SchedulerKind Kind = SchedulerKind::Auto,
+                                    RowStatistics *Counts = nullptr);
 
 /// The number of dimensions of statement \p Which that \p Rows leave free.
 /// Dimensions that the domain's equalities fix are not free.

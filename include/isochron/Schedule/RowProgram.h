@@ -22,6 +22,16 @@ public:
              llvm::ArrayRef<DependenceCone> Cones,
              llvm::ArrayRef<int64_t> Sizes);
 
+  /// Without parameters or negative coefficients, so that each coefficient is
+  /// one variable.
+  static RowProgram withNonNegativeSlopes(const Model &M,
+                                          llvm::ArrayRef<unsigned> Statements);
+
+  /// With one coefficient per depth for all statements, and no shifts.
+  static RowProgram withSharedSlopes(const Model &M,
+                                     llvm::ArrayRef<unsigned> Statements);
+
+  llvm::ArrayRef<LinearExpr> sharedSlopes() const { return Shared; }
   const Form &form(unsigned Statement) const { return Forms.at(Statement); }
 
   /// The row at a generator of the domain of \p Statement.
@@ -44,6 +54,9 @@ public:
   Row extract(const Solution &S) const;
 
 private:
+  RowProgram() = default;
+
+  std::vector<LinearExpr> Shared;
   std::map<unsigned, Form> Forms;
   IntVector Sizes;
 };

@@ -14,11 +14,11 @@ struct Difference {
 };
 
 /// Returns the least non-negative integer solution of \p System. If there is
-/// none and \p Cycle is given, it receives the positions of differences that
-/// form a cycle with a positive sum.
+/// none and \p Cycles is given, it receives one or more cycles with a positive
+/// sum, as positions of differences.
 Solution solveDifferences(unsigned NumVariables,
                           llvm::ArrayRef<Difference> System,
-                          std::vector<unsigned> *Cycle = nullptr);
+                          std::vector<std::vector<unsigned>> *Cycles = nullptr);
 
 } // namespace isochron
 

@@ -34,6 +34,10 @@ struct LinearExpr {
   }
 };
 
+/// The sum of each of \p Unknowns times its factor.
+LinearExpr dot(llvm::ArrayRef<LinearExpr> Unknowns,
+               llvm::ArrayRef<int64_t> Factors);
+
 struct Solution {
   enum Outcome : uint8_t { Found, Infeasible, OutOfBudget };
 
@@ -73,6 +77,13 @@ public:
   /// For programs whose solutions stay solutions when multiplied: the integer
   /// optimum if the budget allows, otherwise the rational one, scaled.
   Solution solveScalable() const;
+
+  /// Each goal lists expressions that no solution makes negative. Returns, per
+  /// goal, whether some solution makes all of them positive; nothing if the
+  /// budget runs out. Solutions must add up, so that one attains all such
+  /// goals.
+  std::optional<std::vector<bool>>
+  findAttainable(llvm::ArrayRef<std::vector<LinearExpr>> Goals) const;
 
   unsigned numVariables() const { return NumVariables; }
   /// Expressions that must be non-negative.
