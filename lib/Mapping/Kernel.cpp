@@ -365,7 +365,7 @@ double KernelDesigner::chainCycles() const {
 double KernelDesigner::iterationCycles() {
   double Trips = std::max(1.0, Inner.Extent / Inner.Width);
   Demand Steady, Entry;
-  double Registers = 2, Accumulating = 0;
+  double Registers = 2 + (KeptFor.empty() ? 2 * Vectors : 0), Accumulating = 0;
   for (unsigned Op : IsNeeded.set_bits()) {
     const Operation &O = S.Body[Op];
     double Copies = copiesOf(Op);
@@ -389,13 +389,13 @@ double KernelDesigner::iterationCycles() {
     } else if (O.Kind == Operation::Compute) {
       addCompute(Op, Copies, moves(Op, Inner) ? Steady : Entry);
     }
-    // A value that all jammed rows use stays live across them.
-    if ((O.Kind == Operation::Load || IsPacked[Op]) && Jam.Width > 1 &&
-        !moves(Op, Jam))
+    // A value stays live across the iterations or jammed rows that share it.
+    if ((O.Kind == Operation::Load || IsPacked[Op]) &&
+        (!moves(Op, Inner) || (Jam.Width > 1 && !moves(Op, Jam))))
       Registers += Copies;
   }
   double Spills = std::max(0.0, Registers - Target.VectorRegisters);
-  double Work = Steady.cycles() + 0.5 + Spills;
+  double Work = Steady.cycles() + 0.5 + 0.5 * Spills;
   double Chain = chainCycles();
   Result.IsLatencyBound = Chain > 1.5 * Work;
   return std::max(Work, Chain) + 0.05 * std::min(Work, Chain) + Accumulating +
