@@ -33,18 +33,27 @@ isl::ast_expr isochron::toCondition(const isl::set &Set,
   return isl::manage(isl_ast_build_expr_from_set(Build.get(), Aligned));
 }
 
-isl::ast_expr isochron::inIterators(const isl::pw_aff &Function) {
-  isl::ctx Ctx = Function.ctx();
-  int Depth = std::max(0, isl_pw_aff_dim(Function.get(), isl_dim_in));
-  isl_id_list *Names = isl_id_list_alloc(Ctx.get(), Depth);
+static isl_multi_id *nameIterators(isl_space *Instances) {
+  if (!Instances)
+    return nullptr;
+  isl_ctx *Ctx = isl_space_get_ctx(Instances);
+  int Depth = isl_space_dim(Instances, isl_dim_set);
+  isl_id_list *Names = isl_id_list_alloc(Ctx, Depth);
   for (int Dim = 0; Dim < Depth; ++Dim)
-    Names = isl_id_list_add(
-        Names, isl_id_alloc(Ctx.get(), iteratorName(Dim).c_str(), nullptr));
+    Names = isl_id_list_add(Names, isl_id_alloc(Ctx, iteratorName(Dim).c_str(), nullptr));
+  return isl_multi_id_from_id_list(Instances, Names);
+}
+
+isl::ast_expr isochron::inIterators(const isl::pw_aff &Function) {
   isl::pw_aff Bound = isl::manage(isl_pw_aff_bind_domain(
-      Function.copy(),
-      isl_multi_id_from_id_list(isl_pw_aff_get_domain_space(Function.get()),
-                                Names)));
+      Function.copy(), nameIterators(isl_pw_aff_get_domain_space(Function.get()))));
   return toExpression(Bound, isl::set::universe(Bound.get_space().params()));
+}
+
+isl::ast_expr isochron::holdsInIterators(const isl::set &Instances) {
+  isl::set Bound = isl::manage(
+      isl_set_bind(Instances.copy(), nameIterators(Instances.get_space().release())));
+  return toCondition(Bound, isl::set::universe(Bound.get_space()));
 }
 
 /// The least and the greatest value of dimension \p Dim.

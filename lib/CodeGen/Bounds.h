@@ -17,6 +17,7 @@ isl::ast_expr toCondition(const isl::set &Set, const isl::set &Context);
 
 /// A function of a statement's instances, in terms of iteratorName().
 isl::ast_expr inIterators(const isl::pw_aff &Function);
+isl::ast_expr holdsInIterators(const isl::set &Instances);
 
 /// Encloses dimension \p Dim of \p Set wherever the set is not empty.
 Interval boundsOf(const isl::set &Set, unsigned Dim, const isl::set &Context);

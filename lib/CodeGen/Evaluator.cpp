@@ -127,6 +127,70 @@ Value *Evaluator::emit(const Linear &Form) {
   return Sum;
 }
 
+Value *Evaluator::emitBound(const isl::ast_expr &Expr, bool IsUpper) {
+  SmallVector<isl::ast_expr, 4> Operands = operandsOf(Expr);
+  SmallVector<Value *> Bounds;
+  if (!Operands.empty()) {
+    isl_ast_expr_op_type Op = isl_ast_expr_op_get_type(Expr.get());
+    if (Op == isl_ast_expr_op_min || Op == isl_ast_expr_op_max) {
+      for (const isl::ast_expr &Operand : Operands)
+        Bounds.push_back(emitBound(Operand, IsUpper));
+      return emitAffineOperator(B, Op, Bounds);
+    }
+  }
+  // Of members that differ by a constant, only the extreme one counts.
+  SmallVector<Linear> Candidates;
+  for (Member Of : Current.members()) {
+    Linear Form = evaluate(Expr, Of);
+    if (!Form.isIrregular()) {
+      int64_t Reach = std::exchange(Form.PerLane, 0) * (Current.Lanes - 1);
+      Form.Constant += (Reach > 0) == IsUpper ? Reach : 0;
+    }
+    if (Candidates.empty() || !Form.hasSameTerms(Candidates.back()))
+      Candidates.push_back(Form);
+    else if ((Form.Constant > Candidates.back().Constant) == IsUpper)
+      Candidates.back() = Form;
+  }
+  for (const Linear &Form : Candidates) {
+    Value *V = emit(Form);
+    Bounds.push_back(!Form.isIrregular() ? V
+                     : IsUpper           ? B.CreateIntMaxReduce(V, true)
+                                         : B.CreateIntMinReduce(V, true));
+  }
+  return emitAffineOperator(
+      B, IsUpper ? isl_ast_expr_op_max : isl_ast_expr_op_min, Bounds);
+}
+
+Value *Evaluator::emitAllHold(const isl::ast_expr &Test) {
+  if (!variationOf(Test))
+    return asCondition(B, emit(Test, {Current.Rows.front()}));
+  SmallVector<isl::ast_expr, 4> Operands = operandsOf(Test);
+  isl_ast_expr_op_type Op = isl_ast_expr_op_get_type(Test.get());
+  auto Compare = [&](CmpInst::Predicate Predicate) {
+    isl::ast_expr Difference =
+        isl::manage(isl_ast_expr_sub(Operands[0].copy(), Operands[1].copy()));
+    bool IsUpper = ICmpInst::isLE(Predicate) || ICmpInst::isLT(Predicate);
+    return B.CreateICmp(Predicate, emitBound(Difference, IsUpper), B.getInt64(0));
+  };
+  switch (Op) {
+  case isl_ast_expr_op_le:
+    return Compare(CmpInst::ICMP_SLE);
+  case isl_ast_expr_op_lt:
+    return Compare(CmpInst::ICMP_SLT);
+  case isl_ast_expr_op_ge:
+    return Compare(CmpInst::ICMP_SGE);
+  case isl_ast_expr_op_gt:
+    return Compare(CmpInst::ICMP_SGT);
+  case isl_ast_expr_op_and:
+  case isl_ast_expr_op_and_then:
+  case isl_ast_expr_op_or:
+  case isl_ast_expr_op_or_else:
+    return emitAffineOperator(B, Op, {emitAllHold(Operands[0]), emitAllHold(Operands[1])});
+  default:
+    return B.getFalse();
+  }
+}
+
 bool Evaluator::mentions(const isl::ast_expr &Expr, StringRef Name) const {
   if (isl_ast_expr_get_type(Expr.get()) != isl_ast_expr_id)
     return any_of(operandsOf(Expr), [&](const isl::ast_expr &Operand) {

@@ -65,6 +65,12 @@ public:
   llvm::Value *emit(const isl::ast_expr &Expr, Member Of = {});
   llvm::Value *emit(const Linear &Form);
 
+  /// A value that \p Expr does not exceed in any member of the gang, or, unless
+  /// \p IsUpper, that it does not fall below.
+  llvm::Value *emitBound(const isl::ast_expr &Expr, bool IsUpper);
+  /// An i1 that is true only if \p Test holds for every member.
+  llvm::Value *emitAllHold(const isl::ast_expr &Test);
+
   /// A union of Variation bits.
   unsigned variationOf(const isl::ast_expr &Expr) const;
   bool mentions(const isl::ast_expr &Expr, llvm::StringRef Name) const;

@@ -96,26 +96,6 @@ void LoopEmitter::underMasks(function_ref<Value *(Member)> Condition,
   branch(B.CreateOrReduce(Any), [&] { withGang(Inside, Body); });
 }
 
-/// \p Op is smin or smax; for truth values, umin is "all".
-Value *LoopEmitter::reduceOverGang(Intrinsic::ID Op,
-                                   function_ref<Value *(Member)> Of) {
-  Value *Result = nullptr;
-  for (Member Each : Values.Current.members()) {
-    Value *Pair[] = {Of(Each), Result};
-    if (Result)
-      Values.unify(Pair);
-    Result = !Result || Pair[0] == Result ? Pair[0]
-             : Op == Intrinsic::umin
-                 ? B.CreateAnd(Pair[0], Pair[1])
-                 : B.CreateBinaryIntrinsic(Op, Pair[0], Pair[1]);
-  }
-  if (!Result->getType()->isVectorTy())
-    return Result;
-  return Op == Intrinsic::umin   ? B.CreateAndReduce(Result)
-         : Op == Intrinsic::smin ? B.CreateIntMinReduce(Result, true)
-                                 : B.CreateIntMaxReduce(Result, true);
-}
-
 void LoopEmitter::emitNode(const isl::ast_node &Node, Marks Above) {
   isl_ast_node *Raw = Node.get();
   switch (isl_ast_node_get_type(Raw)) {
@@ -177,7 +157,7 @@ void LoopEmitter::emitCondition(const isl::ast_node &Node, Marks Above) {
   if (!Variation ||
       (Variation == Evaluator::ByLane && (IsMasked || IsRemainder)))
     return InOneRow();
-  branch(reduceOverGang(Intrinsic::umin, Holds), Then, [&] {
+  branch(Values.emitAllHold(Test), Then, [&] {
     SaveAndRestore Brief(IsRemainder, true);
     if (Variation & Evaluator::ByRow)
       forEachRow(InOneRow);
@@ -255,15 +235,10 @@ void LoopEmitter::emitFor(const isl::ast_node &Node, Marks Above) {
 /// Splits a loop whose bounds differ within the gang into the range that all
 /// members share and what lies on either side of it.
 void LoopEmitter::emitDivergent(const Loop &L) {
-  auto Extreme = [&](Intrinsic::ID Op, const isl::ast_expr &Bound) {
-    return reduceOverGang(Op,
-                          [&](Member Of) { return Values.emit(Bound, Of); });
-  };
-  Range All{Extreme(Intrinsic::smin, L.Low), Extreme(Intrinsic::smax, L.High)};
+  Range All{Values.emitBound(L.Low, false), Values.emitBound(L.High, true)};
   if (L.Stride != 1 || IsRemainder)
     return emitRemainder(L, All);
-  Range Shared{Extreme(Intrinsic::smax, L.Low),
-               Extreme(Intrinsic::smin, L.High)};
+  Range Shared{Values.emitBound(L.Low, true), Values.emitBound(L.High, false)};
   Value *One = B.getInt64(1);
   auto Remainder = [&](Range Limits) {
     branch(B.CreateICmpSLE(Limits.Low, Limits.High),
@@ -287,8 +262,7 @@ void LoopEmitter::emitRemainder(const Loop &L, Range Limits) {
     if (Variation & Evaluator::ByLane)
       return emitMasked(L, Limits);
     Member Own{Values.Current.Rows.front()};
-    emitUniform(
-        L, {B.CreateBinaryIntrinsic(Intrinsic::smax, Values.emit(L.Low, Own),
+    emitUniform(L, {B.CreateBinaryIntrinsic(Intrinsic::smax, Values.emit(L.Low, Own),
                                     Limits.Low),
             B.CreateBinaryIntrinsic(Intrinsic::smin, Values.emit(L.High, Own),
                                     Limits.High)});

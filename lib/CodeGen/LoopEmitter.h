@@ -55,8 +55,7 @@ private:
   void forEachRow(Emission Body);
   void underMasks(llvm::function_ref<llvm::Value *(Member)> Condition,
                   Emission Body);
-  llvm::Value *reduceOverGang(llvm::Intrinsic::ID Op,
-                              llvm::function_ref<llvm::Value *(Member)> Of);
+  
 
   llvm::IRBuilderBase &B;
   const NestContext &Nest;

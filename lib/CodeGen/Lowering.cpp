@@ -107,13 +107,23 @@ isl::set Lowerer::instancesAt(unsigned Which, ArrayRef<Row> Outside,
 Step Lowerer::makeStep(unsigned Which, const Place &Here) const {
   const Statement &S = M.Statements[Which];
   Step Result;
+  isl::set Interior = isl::set::universe(S.Domain.get_space());
   for (auto [Index, A] : enumerate(S.Accesses)) {
     auto Temporary = Here.Temporaries.find(A.Array);
     Result.Accesses.push_back(
         {A.Array,
          Temporary == Here.Temporaries.end() ? nullptr : Temporary->second,
-         map_to_vector<3>(A.Subscripts, inIterators), findSameCell(S, Index)});
+         map_to_vector<3>(A.Subscripts, inIterators), {}, findSameCell(S, Index)});
+    if (none_of(A.Subscripts, isPiecewise))
+      continue;
+    for (const isl::pw_aff &Subscript : A.Subscripts) {
+      auto [Where, Form] = findMainPiece(Subscript);
+      Interior = Interior.intersect(Where);
+      Result.Accesses.back().InteriorSubscripts.push_back(inIterators(Form));
+    }
   }
+  if (!S.Domain.is_subset(Interior).is_true())
+    Result.IsInterior = holdsInIterators(Interior.gist(S.Domain));
   for (const isl::pw_aff &Index : S.Indices)
     Result.Indices.push_back(inIterators(Index));
   Result.Body = S.Body;

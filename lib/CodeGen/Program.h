@@ -65,10 +65,14 @@ struct Step {
     unsigned Array = 0;
     const Buffer *Storage = nullptr;
     llvm::SmallVector<isl::ast_expr, 3> Subscripts;
+    /// What they simplify to where IsInterior holds; empty if nothing simpler.
+    llvm::SmallVector<isl::ast_expr, 3> InteriorSubscripts;
     /// The first access with the same subscripts.
     unsigned SameAs = 0;
   };
   std::vector<Cell> Accesses;
+  /// Whether no subscript is clamped; null if none ever is.
+  isl::ast_expr IsInterior;
   std::vector<isl::ast_expr> Indices;
   /// Only the operations in Order run.
   std::vector<Operation> Body;

@@ -1,6 +1,7 @@
 #include "StepEmitter.h"
 #include "Branches.h"
 #include "isochron/CodeGen/Widen.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace isochron;
 using namespace llvm;
@@ -49,7 +50,7 @@ Location StepEmitter::locate(const Step &S, const Operation &Op, Member Of) {
       typeOf(B, Cell.Array < Nest.M.Arrays.size() && Op.Kind == Operation::Store
                     ? Nest.M.Arrays[Cell.Array].Element
                     : Op.Type);
-  for (const isl::ast_expr &Subscript : Cell.Subscripts)
+  for (const isl::ast_expr &Subscript : IsInterior && !Cell.InteriorSubscripts.empty() ? Cell.InteriorSubscripts : Cell.Subscripts)
     At.Subscripts.push_back(Values.evaluate(Subscript, Of));
   if (!Cell.Storage) {
     At.Binding = Nest.Values.Arrays[Cell.Array];
@@ -145,6 +146,18 @@ Value *StepEmitter::emitOperation(const Step &S, const Operation &Op, Member Of,
 
 void StepEmitter::emit(const isl::ast_expr &Call) {
   const Step &S = enter(Call);
+  if (S.IsInterior.is_null() || Values.Current.Lanes == 1)
+    return emitMembers(S);
+  auto Version = [&](bool Inside) {
+    SaveAndRestore Where(IsInterior, Inside);
+    forget();
+    emitMembers(S);
+    forget();
+  };
+  emitIf(B, Values.emitAllHold(S.IsInterior), [&] { Version(true); }, [&] { Version(false); });
+}
+
+void StepEmitter::emitMembers(const Step &S) {
   unsigned Vectors = Values.Current.Masks.size();
   std::vector<std::vector<Value *>> Results(
       Vectors, std::vector<Value *>(S.Body.size()));

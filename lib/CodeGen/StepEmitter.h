@@ -57,6 +57,7 @@ private:
   };
 
   const Step &enter(const isl::ast_expr &Call);
+  void emitMembers(const Step &S);
   Location locate(const Step &S, const Operation &Op, Member Of);
   const Register *findRegister(const Step &S, const Operation &Op,
                                Member Of) const;
@@ -71,6 +72,7 @@ private:
   Evaluator &Values;
   llvm::Value *PrivateArea;
   Memory Cells;
+  bool IsInterior = false;
   llvm::DenseMap<const PlanNode *, llvm::Value *> GangStarts;
   llvm::DenseMap<const Buffer *, llvm::Value *> StackBuffers;
   /// By cell, row and vector.

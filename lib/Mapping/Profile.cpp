@@ -47,25 +47,11 @@ static AccessShape shapeOf(const Access &A, unsigned Depth) {
   for (const isl::pw_aff &Subscript : A.Subscripts) {
     uint32_t Used = iteratorsOf(Subscript);
     Shape.Iterators |= Used;
-    if (isl_pw_aff_n_piece(Subscript.get()) > 1)
-      Shape.Irregular |= Used;
-    // Of a clamped subscript, the piece that moves is the common one.
-    Vector Best(Depth);
-    double Constant = 0;
-    int BestMoving = -1;
-    Subscript.foreach_piece([&](const isl::set &, const isl::aff &Aff) {
-      Vector Slopes(Depth);
-      Shape.Irregular |= addSlopes(Aff, 1, Slopes);
-      int Moving = llvm::popcount(iteratorsMovedBy(Slopes));
-      if (Moving > BestMoving) {
-        BestMoving = Moving;
-        Best = Slopes;
-        Constant = toDouble(isl_aff_get_constant_val(Aff.get()));
-      }
-      return isl::stat::ok();
-    });
-    Shape.Slopes.push_back(Best);
-    Shape.Constants.push_back(Constant);
+    if (isPiecewise(Subscript))
+      Shape.Clamped |= Used;
+    isl::aff Main = findMainPiece(Subscript).second;
+    Shape.Irregular |= addSlopes(Main, 1, Shape.Slopes.emplace_back(Depth));
+    Shape.Constants.push_back(toDouble(isl_aff_get_constant_val(Main.get())));
   }
   return Shape;
 }
@@ -203,6 +189,6 @@ bool isochron::movesAlong(const AccessShape &Shape, const Vector &Direction) {
   uint32_t Moved = iteratorsMovedBy(Direction);
   if (!(Moved & Shape.Iterators))
     return false;
-  return (Moved & Shape.Irregular) ||
+  return (Moved & (Shape.Irregular | Shape.Clamped)) ||
          iteratorsMovedBy(stepAlong(Shape, Direction));
 }

@@ -16,8 +16,8 @@ struct AccessShape {
   Vector Constants;
   /// One bit per iterator that moves the access.
   uint32_t Iterators = 0;
-  /// Those that do so through a division, a case split or data.
-  uint32_t Irregular = 0;
+  /// Those that do so through a division or data, and through a case split.
+  uint32_t Irregular = 0, Clamped = 0;
   /// The statement's first access with the same subscripts.
   unsigned Cell = 0;
 };

@@ -46,7 +46,7 @@ std::vector<unsigned> isochron::findUsers(const Model &M, unsigned Array) {
 uint32_t isochron::iteratorsOf(const isl::pw_aff &Function) {
   unsigned Depth = std::max(0, isl_pw_aff_dim(Function.get(), isl_dim_in));
   uint32_t Mask = 0;
-  bool IsPiecewise = isl_pw_aff_n_piece(Function.get()) > 1;
+  bool IsPiecewise = isPiecewise(Function);
   Function.foreach_piece([&](const isl::set &Where, const isl::aff &Aff) {
     for (unsigned I = 0; I < Depth; ++I)
       if (isl_aff_involves_dims(Aff.get(), isl_dim_in, I, 1) == isl_bool_true ||
@@ -56,4 +56,18 @@ uint32_t isochron::iteratorsOf(const isl::pw_aff &Function) {
     return isl::stat::ok();
   });
   return Mask;
+}
+
+std::pair<isl::set, isl::aff> isochron::findMainPiece(const isl::pw_aff &Function) {
+  std::pair<isl::set, isl::aff> Main;
+  int Most = -1;
+  Function.foreach_piece([&](const isl::set &Where, const isl::aff &Aff) {
+    int Used = popcount(iteratorsOf(Aff));
+    if (Used > Most) {
+      Most = Used;
+      Main = {Where, Aff};
+    }
+    return isl::stat::ok();
+  });
+  return Main;
 }

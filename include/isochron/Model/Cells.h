@@ -20,6 +20,14 @@ findDimensionFollowing(const Model &M, unsigned Array,
 /// One bit per iterator on which the value of \p Function depends.
 uint32_t iteratorsOf(const isl::pw_aff &Function);
 
+inline bool isPiecewise(const isl::pw_aff &Function) {
+  return isl_pw_aff_n_piece(Function.get()) > 1;
+}
+
+/// The piece that uses the most iterators: of a clamp, the one that is not
+/// clamped.
+std::pair<isl::set, isl::aff> findMainPiece(const isl::pw_aff &Function);
+
 /// The statements that access \p Array, ascending.
 std::vector<unsigned> findUsers(const Model &M, unsigned Array);
 
