@@ -113,7 +113,9 @@ Step Lowerer::makeStep(unsigned Which, const Place &Here) const {
     Result.Accesses.push_back(
         {A.Array,
          Temporary == Here.Temporaries.end() ? nullptr : Temporary->second,
-         map_to_vector<3>(A.Subscripts, inIterators), {}, findSameCell(S, Index)});
+         map_to_vector<3>(A.Subscripts, inIterators),
+         {},
+         findSameCell(S, Index)});
     if (none_of(A.Subscripts, isPiecewise))
       continue;
     for (const isl::pw_aff &Subscript : A.Subscripts) {
@@ -202,6 +204,7 @@ Fragment Lowerer::lowerPack(OperationRef Value, const PlanNode &Variant,
   Here.Packs[{Value.Statement, Value.Operation}] = Cell;
 
   Step Fill = makeStep(Value.Statement, Here);
+  Fill.IsInterior = {}; // It may test iterators that the pack does not have.
   Cell.SameAs = Fill.Accesses.size();
   Fill.Accesses.push_back(Cell);
   Fill.Body.push_back({Operation::Store,

@@ -25,7 +25,6 @@ public:
     EXPECT_EQ(toString(checkPlan(M, Deps, P.Root)), "");
     raw_string_ostream OS(Listing);
     print(OS, M, P.Root);
-    if (getenv("SHOW")) errs() << Listing;
   }
 
   testing::AssertionResult has(StringRef Phrase) const {
@@ -59,7 +58,8 @@ TEST(Mapper, TakesTheVectorLengthFromTheTarget) {
 
 TEST(Mapper, UsesThreadsOnlyWhenAsked) {
   EXPECT_FALSE(Planned(Product).has("threaded"));
-  EXPECT_TRUE(Planned(Product, {Wide, SchedulerKind::Auto, true}).has("parallel"));
+  EXPECT_TRUE(
+      Planned(Product, {Wide, SchedulerKind::Auto, true}).has("parallel"));
 }
 
 TEST(Mapper, GivesAFactorisationAFastVariant) {
@@ -103,8 +103,10 @@ TEST(Mapper, LeavesAPlainSweepAlone) {
 }
 
 TEST(Mapper, KeepsANamedSchedulersTimeRowsOutermost) {
-  for (SchedulerKind Kind : {SchedulerKind::DarteVivien, SchedulerKind::Feautrier})
-    EXPECT_TRUE(StringRef(Planned(Product, {Wide, Kind}).Listing).starts_with("for k\n"));
+  for (SchedulerKind Kind :
+       {SchedulerKind::DarteVivien, SchedulerKind::Feautrier})
+    EXPECT_TRUE(StringRef(Planned(Product, {Wide, Kind}).Listing)
+                    .starts_with("for k\n"));
 }
 
 } // namespace
