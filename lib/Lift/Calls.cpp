@@ -1,0 +1,56 @@
+#include "Calls.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace isochron;
+using namespace isochron::lift;
+
+bool lift::isIgnorable(const CallBase &Call) {
+  return isa<AssumeInst, NoAliasScopeDeclInst, PseudoProbeInst>(Call) ||
+         Call.isLifetimeStartOrEnd() ||
+         Call.getIntrinsicID() == Intrinsic::prefetch;
+}
+
+/// Functions that C lets report an underflow, such as sin, count as glibc has
+/// them, where those of a tiny argument leave errno alone.
+static std::optional<ErrnoValues> lookUpLibm(StringRef Name) {
+  return StringSwitch<std::optional<ErrnoValues>>(Name)
+      .Cases({"sqrt", "sin", "cos", "tan", "asin", "acos"}, DomainError)
+      .Cases({"acosh", "fmod", "remainder"}, DomainError)
+      .Cases({"exp", "exp2", "exp10", "expm1", "sinh", "cosh"}, RangeError)
+      .Cases({"tanh", "atan", "atan2", "asinh", "cbrt", "hypot"}, RangeError)
+      .Cases({"erf", "erfc", "fdim", "ldexp", "scalbn"}, RangeError)
+      .Cases({"log", "log2", "log10", "log1p", "logb"}, EitherError)
+      .Cases({"pow", "atanh", "tgamma"}, EitherError)
+      .Default(std::nullopt);
+}
+
+std::optional<ErrnoValues> lift::classifyCall(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee || !isa<CallInst>(Call) || Call.hasOperandBundles() ||
+      Call.isStrictFP() || Call.isConvergent() || !Call.willReturn() ||
+      any_of(Call.args(),
+             [](const Use &U) { return U->getType()->isPointerTy(); }))
+    return std::nullopt;
+  if (Callee->isIntrinsic())
+    return Callee->isSpeculatable() && Call.doesNotAccessMemory()
+               ? std::optional(NoErrno)
+               : std::nullopt;
+
+  if (!Callee->isDeclaration() || Call.isNoBuiltin() ||
+      !Call.getType()->isFloatingPointTy())
+    return std::nullopt;
+  StringRef Name = Callee->getName();
+  if (Call.getType()->isFloatTy() && !Name.consume_back("f"))
+    return std::nullopt;
+  std::optional<ErrnoValues> Values = lookUpLibm(Name);
+  if (Values && Call.doesNotAccessMemory())
+    return NoErrno;
+  return Call.onlyWritesMemory() ? Values : std::nullopt;
+}
+
+ErrnoValues lift::errnoValuesOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call ? classifyCall(*Call).value_or(NoErrno) : NoErrno;
+}

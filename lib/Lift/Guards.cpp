@@ -1,0 +1,442 @@
+#include "Guards.h"
+#include "isochron/Support/Refusal.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "isl/constraint.h"
+
+using namespace llvm;
+using namespace isochron;
+using namespace isochron::lift;
+
+/// A bound beyond this comes from a type, and tells the later phases nothing.
+constexpr long MaxContextConstant = 1 << 24;
+/// A wider range of subscripts would cover other arrays.
+constexpr int64_t MaxFixedRange = 1 << 20;
+
+static bool requireCondition(const Condition &C, const BasicBlock *BB,
+                             const NestFacts &Facts) {
+  if (Facts.Values.isAffine(C)) {
+    Facts.Isl.exclude(
+        Facts.Isl.domain(BB).subtract(Facts.Isl.set(C, Facts.Isl.depth(BB))));
+    return true;
+  }
+  if (C.Kind == Condition::And)
+    return requireCondition(*C.Left, BB, Facts) &&
+           requireCondition(*C.Right, BB, Facts);
+  if (C.Kind == Condition::NonNegative)
+    Facts.Isl.require({{C.Tested, 63, /*IsSigned=*/false}}, BB);
+  return C.Kind == Condition::NonNegative;
+}
+
+Error lift::requireChecks(const NestFacts &Facts) {
+  for (BasicBlock *BB : Facts.Nest.Order)
+    for (Instruction &I : *BB) {
+      if (!isa<AssumeInst>(I))
+        continue;
+      Test T = Facts.Values.test(I.getOperand(0));
+      if (!T.Holds || !requireCondition(*T.Holds, BB, Facts))
+        return refuseAt(I, "it can stop the program or throw, on a condition "
+                           "that cannot be tested beforehand");
+      Facts.Isl.require(T.Needs, BB);
+    }
+  return Error::success();
+}
+
+/// The hull of \p Set, less its constraints with large constants.
+static isl::set smallHull(const isl::set &Set) {
+  isl::set Hull = isl::set::universe(Set.get_space());
+  isl::basic_set Whole =
+      isl::manage(isl_set_simple_hull(Set.remove_divs().release()));
+  isl_constraint_list *List = isl_basic_set_get_constraint_list(Whole.get());
+  for (int I = 0; I < isl_constraint_list_size(List); ++I) {
+    isl::constraint C = isl::manage(isl_constraint_list_get_at(List, I));
+    isl::val Constant = isl::manage(isl_constraint_get_constant_val(C.get()));
+    if (Constant.abs().lt(MaxContextConstant).is_true())
+      Hull = Hull.add_constraint(C);
+  }
+  isl_constraint_list_free(List);
+  return Hull;
+}
+
+Expected<isl::set> lift::findContext(Spaces &Isl,
+                                         ArrayRef<Segment> Segments) {
+  std::map<unsigned, SmallSetVector<const BasicBlock *, 4>, std::greater<>>
+      ByDepth;
+  for (const Segment &S : Segments)
+    ByDepth[Isl.depth(S.First->getParent())].insert(S.First->getParent());
+  isl::set Bounds = Isl.parameterBounds();
+  isl::set Busy = isl::set::empty(Bounds.get_space());
+  for (const auto &[Depth, Blocks] : ByDepth)
+    if (Depth > 0 && Busy.is_empty().is_true())
+      for (const BasicBlock *BB : Blocks)
+        Busy = Busy.unite(Isl.domain(BB).params()).coalesce();
+  if (Busy.is_empty().is_true())
+    return refuse("its loops write nothing");
+
+  isl::set Context = smallHull(Busy);
+  std::vector<isl::set> Relevant{Context.complement()};
+  for (const isl::set &Wrong : Isl.Exclusions) {
+    // An exclusion that the context covers still protects hoisted loads.
+    if (none_of(Relevant, [&](const isl::set &Other) {
+          return &Other != Relevant.data() && Wrong.is_subset(Other).is_true();
+        }))
+      Relevant.push_back(Wrong);
+    isl::set Right = Context.intersect(Bounds).subtract(Wrong);
+    if (Right.is_empty().is_true())
+      return refuse("a counter or a subscript always wraps round, or a check "
+                    "always fails");
+    Context = Context.intersect(smallHull(Right.gist(Bounds)));
+  }
+  Isl.Exclusions = std::move(Relevant);
+  return Context.remove_redundancies();
+}
+
+namespace {
+
+class GuardPlanner : NestFacts {
+public:
+  GuardPlanner(const NestFacts &Facts, const isl::set &Context)
+      : NestFacts(Facts), Context(Context) {}
+  Expected<GuardPlan> run();
+
+private:
+  void findStages();
+  unsigned stageOf(const isl::set &Parameters) const;
+  isl::ast_expr test(const isl::set &Parameters) const;
+  void planExecutions();
+  Interval interval(isl::set Values);
+  Box box(const isl::set &Cells, unsigned First);
+  isl::set cellsOf(ArrayRef<Instruction *> Accesses);
+  std::optional<DataBound> scan(Value *V, bool IsSigned);
+  DataBound bound(Value *V);
+  bool mayOverlap(const Layout &A, const Layout &B) const;
+  bool mayReach(const Layout &L, const Value *Pointer) const;
+  void planRanges();
+  bool usesBoxOfTables(const Layout &L);
+  Error planExtent(unsigned Array);
+
+  const isl::set &Context;
+  GuardPlan Plan;
+  DenseMap<const Value *, unsigned> Stages;
+  std::vector<std::pair<isl::set, Interval>> Intervals;
+};
+
+} // namespace
+
+static isl::set withoutUnusedParameters(const isl::set &Set) {
+  return isl::manage(isl_set_drop_unused_params(Set.copy()));
+}
+
+void GuardPlanner::findStages() {
+  unsigned Count = 0;
+  for (Instruction &I : Nest.prologue()) {
+    unsigned Stage = 0;
+    for (const Value *Operand : I.operands())
+      Stage = std::max(Stage, Stages.lookup(Operand));
+    Stages[&I] = Nest.Origins.contains(&I) ? ++Count : Stage;
+  }
+}
+
+unsigned GuardPlanner::stageOf(const isl::set &Parameters) const {
+  isl::set Used = withoutUnusedParameters(Parameters);
+  unsigned Stage = 0;
+  for (auto [Index, P] : enumerate(Isl.parameters()))
+    if (Used.find_dim_by_id(isl::dim::param, Isl.parameterId(Index)) >= 0)
+      for (unsigned A : P.Product)
+        Stage = std::max(Stage, Stages.lookup(Values.atom(A).Source));
+  return Stage;
+}
+
+isl::ast_expr GuardPlanner::test(const isl::set &Parameters) const {
+  isl::set Simple =
+      isl::manage(
+          isl_set_compute_divs(withoutUnusedParameters(Parameters).release()))
+          .coalesce();
+  isl::ast_build Build =
+      isl::ast_build::from_context(isl::set::universe(Simple.get_space()));
+  return isl::manage(
+      isl_ast_build_expr_from_set(Build.get(), Simple.release()));
+}
+
+void GuardPlanner::planExecutions() {
+  for (const auto &[Hoisted, Originals] : Nest.Origins) {
+    GuardPlan::Execution &When = Plan.Executions[Hoisted];
+    When.Stage = Stages.at(Hoisted);
+    isl::set Certain = isl::set::empty(isl::space::params_alloc(Isl.Ctx, 0));
+    for (const Instruction *Original : Originals) {
+      isl::set Runs = Isl.domain(Original->getParent()).params().coalesce();
+      if (!Nest.predicateOf(Original) && stageOf(Runs) < When.Stage)
+        Certain = Certain.unite(Runs);
+      else
+        When.IsExact = false;
+    }
+    if (!When.IsExact && Certain.intersect(Context).is_empty().is_true())
+      Plan.Unhoistable.append(Originals);
+    When.Certain = test(Certain);
+  }
+}
+
+Interval GuardPlanner::interval(isl::set Range) {
+  Range = Range.intersect_params(Context).coalesce();
+  for (const auto &[Earlier, Known] : Intervals)
+    if (isl_set_plain_is_equal(Earlier.get(), Range.get()) == isl_bool_true)
+      return Known;
+  isl::set Applies = Context.align_params(Range.get_space());
+  isl::ast_build Build = isl::ast_build::from_context(Applies);
+  auto Express = [&](const isl::pw_aff &End, long Otherwise) {
+    isl::set Rest = Applies.subtract(End.domain());
+    isl::pw_aff Total =
+        End.union_add(isl::pw_aff(Rest, isl::val(Isl.Ctx, Otherwise)));
+    return Build.expr_from(Total.coalesce());
+  };
+  Interval Result{Express(Range.dim_min(0), 0), Express(Range.dim_max(0), -1)};
+  Intervals.emplace_back(Range, Result);
+  return Result;
+}
+
+Box GuardPlanner::box(const isl::set &Cells, unsigned First) {
+  Box Result;
+  for (int D = First, Rank = Cells.tuple_dim().release(); D < Rank; ++D)
+    Result.push_back(
+        interval(Cells.project_out(isl::dim::set, D + 1, Rank - D - 1)
+                     .project_out(isl::dim::set, 0, D)));
+  return Result;
+}
+
+isl::set GuardPlanner::cellsOf(ArrayRef<Instruction *> Accesses) {
+  std::set<std::pair<const BasicBlock *, SmallVector<Polynomial, 3>>> Seen;
+  isl::set Cells;
+  for (const Instruction *Access : Accesses) {
+    const Reference &R = Memory.reference(Access);
+    if (!Seen.emplace(Access->getParent(), R.Subscripts).second)
+      continue;
+    isl::set Touched = Isl.relation(R.Subscripts, Access->getParent())
+                           .intersect_params(Context)
+                           .range();
+    Cells = Seen.size() == 1 ? Touched : Cells.unite(Touched);
+  }
+  return Cells;
+}
+
+/// Bounds a load by reading, beforehand, just the cells that it reads.
+std::optional<DataBound> GuardPlanner::scan(Value *V, bool IsSigned) {
+  auto *Load = dyn_cast<LoadInst>(V);
+  if (!Load || !Flow.isComputed(V) || !Flow.operands(V).empty() ||
+      !isPowerOf2_32(V->getType()->getIntegerBitWidth()))
+    return std::nullopt;
+  DataBound Result{DataBound::Scan};
+  Result.Array = Memory.reference(Load).Array;
+  const Layout &From = Memory.Layouts[Result.Array];
+  isl::set Cells = cellsOf(Load).coalesce();
+  if (From.IsWritten || From.hasPlanes() ||
+      (From.rank() > 1 && isl_set_is_box(Cells.get()) != isl_bool_true))
+    return std::nullopt;
+  Result.Cells = box(Cells, 0);
+  Result.IsSigned = IsSigned;
+  return Result;
+}
+
+DataBound GuardPlanner::bound(Value *V) {
+  if (Nest.isInvariant(V))
+    return {DataBound::Invariant, 0, 0, V};
+  auto *I = cast<Instruction>(V);
+  if (isa<SExtInst>(I) && !I->getOperand(0)->getType()->isIntegerTy(1))
+    return bound(I->getOperand(0));
+  if (auto Scan = isa<ZExtInst>(I) ? scan(I->getOperand(0), false)
+                                   : scan(I, /*IsSigned=*/true))
+    return *Scan;
+  if (isa<ZExtInst>(I) && I->hasNonNeg())
+    return bound(I->getOperand(0));
+  auto *Extremum = dyn_cast<MinMaxIntrinsic>(I);
+  if (Extremum && Extremum->isSigned()) {
+    DataBound Result{Extremum->isMin() ? DataBound::Min : DataBound::Max};
+    Result.Operands = {bound(Extremum->getLHS()), bound(Extremum->getRHS())};
+    return Result;
+  }
+  ConstantRange Range = computeConstantRangeIncludingKnownBits(
+      V, /*ForSigned=*/true, SimplifyQuery(Nest.layout()));
+  return {DataBound::Fixed, Range.getSignedMin().getSExtValue(),
+          Range.getSignedMax().getSExtValue()};
+}
+
+static bool isTight(const DataBound &B, bool Above) {
+  if (B.Kind == DataBound::Fixed)
+    return Above ? B.High < MaxFixedRange : B.Low > -MaxFixedRange;
+  auto IsTight = [&](const DataBound &Part) { return isTight(Part, Above); };
+  return B.Kind == (Above ? DataBound::Min : DataBound::Max)
+             ? any_of(B.Operands, IsTight)
+             : all_of(B.Operands, IsTight);
+}
+
+static bool haveDistinctTypes(const Instruction *A, const Instruction *B) {
+  auto Anywhere = [](const Instruction *I) {
+    return MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(I),
+                                            I->getAAMetadata());
+  };
+  TypeBasedAAResult Types(/*UsingTypeSanitizer=*/false);
+  TargetLibraryInfoImpl Library{Triple()};
+  TargetLibraryInfo Functions(Library);
+  AAResults Aliases(Functions);
+  Aliases.addAAResult(Types);
+  return Aliases.isNoAlias(Anywhere(A), Anywhere(B));
+}
+
+/// Whether \p Pointer is a cell that divert() allocates.
+static bool isOurs(const Value *Pointer, const Scratch &Nest) {
+  return isa<Argument>(Pointer) && !Nest.hostValueOf(Pointer);
+}
+
+/// Whether the host shows that two pointers are into different objects.
+static bool areSeparate(const Value *A, const Value *B, const Scratch &Nest) {
+  A = getUnderlyingObject(A, 0);
+  B = getUnderlyingObject(B, 0);
+  if (isOurs(A, Nest) || isOurs(B, Nest))
+    return true;
+  if (!Nest.hostValueOf(A) || !Nest.hostValueOf(B))
+    return false;
+  A = getUnderlyingObject(Nest.hostValueOf(A));
+  B = getUnderlyingObject(Nest.hostValueOf(B));
+  auto IsConstant = [](const Value *V) {
+    return isa<GlobalVariable>(V) && cast<GlobalVariable>(V)->isConstant();
+  };
+  return A != B && (IsConstant(A) || IsConstant(B) ||
+                    (isIdentifiedObject(A) && isIdentifiedObject(B)) ||
+                    (isIdentifiedFunctionLocal(A) && isa<Argument>(B)) ||
+                    (isIdentifiedFunctionLocal(B) && isa<Argument>(A)));
+}
+
+bool GuardPlanner::mayReach(const Layout &L, const Value *Pointer) const {
+  return !isOurs(Pointer, Nest) && any_of(L.Planes, [&](const Value *Plane) {
+    return L.hasRows() || !areSeparate(Plane, Pointer, Nest);
+  });
+}
+
+bool GuardPlanner::mayOverlap(const Layout &A, const Layout &B) const {
+  if ((!A.IsWritten && !B.IsWritten) || A.IsTemporary || B.IsTemporary ||
+      Memory.areInterleaved(A, B))
+    return false;
+  // Where the subscripts are data, C's rule on types may be all there is.
+  auto HasOtherType = [&](const Instruction *First) {
+    return all_of(B.Accesses, [&](const Instruction *Second) {
+      return haveDistinctTypes(First, Second);
+    });
+  };
+  if ((A.IsGathered || B.IsGathered) && !A.hasRows() && !B.hasRows() &&
+      all_of(A.Accesses, HasOtherType))
+    return false;
+  if (B.hasRows())
+    return !isOurs(A.Planes.front(), Nest);
+  return any_of(B.Planes,
+                [&](const Value *Plane) { return mayReach(A, Plane); });
+}
+
+void GuardPlanner::planRanges() {
+  for (const auto &[Need, BB] : Isl.Nonlinear) {
+    if (Isl.domain(BB).intersect_params(Context).is_empty().is_true())
+      continue;
+    GuardPlan::Range &R = Plan.Ranges.emplace_back();
+    R.Bits = Need.Bits;
+    R.IsSigned = Need.IsSigned;
+    for (const auto &[Fixed, Factor] : Values.factorise(Need.Value))
+      R.Terms.emplace_back(Fixed, interval(Isl.relation(Factor, BB).range()));
+  }
+}
+
+/// The guard follows every pointer in a box of the tables, which must not be
+/// jagged.
+bool GuardPlanner::usesBoxOfTables(const Layout &L) {
+  auto Last = find_if(reverse(L.Dimensions), [](const Layout::Dimension &D) {
+    return D.LoadsPointer;
+  });
+  unsigned TableRank = L.Dimensions.rend() - Last;
+  return TableRank < 2 ||
+         all_of(
+             L.Accesses,
+             [&](Instruction *Access) {
+               isl::set Slots =
+                   cellsOf(Access)
+                       .project_out(isl::dim::set, L.hasPlanes() + TableRank,
+                                    L.Dimensions.size() - TableRank)
+                       .project_out(isl::dim::set, 0, L.hasPlanes())
+                       .coalesce();
+               return isl_set_is_box(Slots.get()) == isl_bool_true;
+             });
+}
+
+Error GuardPlanner::planExtent(unsigned Array) {
+  if (Plan.Extents[Array])
+    return Error::success();
+  const Layout &L = Memory.Layouts[Array];
+  const Instruction &Place = *L.Accesses.front();
+  isl::set Cells = cellsOf(L.Accesses);
+  GuardPlan::Extent Extent{box(Cells, L.hasPlanes())};
+
+  if (!usesBoxOfTables(L))
+    return refuseAt(Place, "it uses an irregular part of the tables of " +
+                               Memory.describe(L.Planes.front()));
+
+  for (const Instruction *Access : L.Accesses) {
+    if (!L.IsGathered)
+      break;
+    auto &Terms = Extent.Gathers.emplace_back();
+    for (const auto &[Fixed, Factor] :
+         Values.factorise(Memory.reference(Access).Gathered))
+      for (const auto &[Data, Scale] : Factor.terms()) {
+        DataBound B = bound(Values.atom(Data.front()).Source);
+        if (!isTight(B, true) || !isTight(B, false))
+          return refuseAt(*Access, "a subscript of " +
+                                       Memory.describe(L.Planes.front()) +
+                                       " depends on data and may reach an "
+                                       "array that the nest writes; declare "
+                                       "the pointers restrict");
+        Terms.emplace_back(Polynomial(Fixed, Scale), std::move(B));
+      }
+  }
+  Plan.Extents[Array] = std::move(Extent);
+  return Error::success();
+}
+
+Expected<GuardPlan> GuardPlanner::run() {
+  findStages();
+  planExecutions();
+  if (!Plan.Unhoistable.empty())
+    return std::move(Plan);
+  for (const isl::set &Wrong : Isl.Exclusions)
+    if (!Wrong.is_empty().is_true())
+      Plan.Exclusions.push_back({test(Wrong), stageOf(Wrong)});
+  planRanges();
+
+  Plan.Extents.resize(Memory.Layouts.size());
+  SmallSetVector<unsigned, 8> Measured;
+  for (auto [Index, L] : enumerate(Memory.Layouts)) {
+    for (unsigned Earlier = 0; Earlier < Index; ++Earlier)
+      if (mayOverlap(Memory.Layouts[Earlier], L)) {
+        Plan.Rivals.emplace_back(Earlier, Index);
+        Measured.insert_range(ArrayRef<unsigned>{Earlier, unsigned(Index)});
+      }
+    if (!L.IsWritten)
+      continue;
+    if (L.rank() > 1 || L.hasPlanes() ||
+        (L.rank() == 1 && !L.Dimensions.front().Stride.isConstant()))
+      Measured.insert(Index);
+    for (Instruction &I : Nest.prologue()) {
+      auto *Load = dyn_cast<LoadInst>(&I);
+      if (Load && !L.IsTemporary && mayReach(L, Load->getPointerOperand())) {
+        Plan.Hoisted.emplace_back(Load, Index);
+        Measured.insert(Index);
+      }
+    }
+  }
+  for (unsigned Array : Measured)
+    if (Error E = planExtent(Array))
+      return E;
+  return std::move(Plan);
+}
+
+Expected<GuardPlan> lift::planGuards(const NestFacts &Facts,
+                                         const isl::set &Context) {
+  return GuardPlanner(Facts, Context).run();
+}
