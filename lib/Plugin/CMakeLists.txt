@@ -1,5 +1,5 @@
 file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
-add_library(IsochronPlugin MODULE EXCLUDE_FROM_ALL ${Sources})
+add_library(IsochronPlugin MODULE ${Sources})
 set_target_properties(IsochronPlugin PROPERTIES OUTPUT_NAME Isochron PREFIX "")
 target_compile_definitions(IsochronPlugin PRIVATE
   ISOCHRON_VERSION="${PROJECT_VERSION}")

@@ -41,7 +41,9 @@ static cl::opt<SchedulerKind> SchedulerFlag(
                clEnumValN(SchedulerKind::DarteVivien, "darte-vivien",
                           "Darte and Vivien's shifted-linear schedule"),
                clEnumValN(SchedulerKind::Feautrier, "feautrier",
-                          "Feautrier's greedy schedule")),
+                          "Feautrier's greedy schedule"),
+               clEnumValN(SchedulerKind::Tvpi, "tvpi",
+                          "Feautrier's, on two-variable constraints")),
     cl::init(SchedulerKind::Auto), cl::cat(Category));
 
 static cl::opt<bool> ForceFlag(
