@@ -136,21 +136,15 @@ void LoopEmitter::emitLeaf(const isl::ast_expr &Call) {
 void LoopEmitter::emitCondition(const isl::ast_node &Node, Marks Above) {
   isl_ast_node *If = Node.get();
   isl::ast_expr Test = isl::manage(isl_ast_node_if_get_cond(If));
-  bool HasElse = isl_ast_node_if_has_else_node(If) == isl_bool_true;
   auto Holds = [&](Member Of) { return asCondition(B, Values.emit(Test, Of)); };
   auto Then = [&] {
     emitNode(isl::manage(isl_ast_node_if_get_then_node(If)), Above);
   };
-  auto Else = [&] {
-    if (HasElse)
-      emitNode(isl::manage(isl_ast_node_if_get_else_node(If)), Above);
-  };
   auto InOneRow = [&] {
-    if (!(Values.variationOf(Test) & Evaluator::ByLane))
-      return branch(Holds({Values.Current.Rows.front()}), Then, Else);
-    underMasks(Holds, Then);
-    if (HasElse)
-      underMasks([&](Member Of) { return B.CreateNot(Holds(Of)); }, Else);
+    if (Values.variationOf(Test) & Evaluator::ByLane)
+      underMasks(Holds, Then);
+    else
+      branch(Holds({Values.Current.Rows.front()}), Then);
   };
   unsigned Variation = Values.variationOf(Test);
   bool IsMasked = Values.Current.Masks.front() != nullptr;
@@ -186,8 +180,7 @@ bool LoopEmitter::emitKeeping(const isl::ast_node &Node, Marks Above) {
           isl::manage(isl_ast_expr_le(L.Low.copy(), L.High.copy())));
       Values.alias(L.Iterator, L.Low);
       Inner = L.Body;
-    } else if (Type == isl_ast_node_if &&
-               isl_ast_node_if_has_else_node(Raw) == isl_bool_false) {
+    } else if (Type == isl_ast_node_if) {
       Tests.push_back(isl::manage(isl_ast_node_if_get_cond(Raw)));
       Inner = isl::manage(isl_ast_node_if_get_then_node(Raw));
     } else {
@@ -262,7 +255,8 @@ void LoopEmitter::emitRemainder(const Loop &L, Range Limits) {
     if (Variation & Evaluator::ByLane)
       return emitMasked(L, Limits);
     Member Own{Values.Current.Rows.front()};
-    emitUniform(L, {B.CreateBinaryIntrinsic(Intrinsic::smax, Values.emit(L.Low, Own),
+    emitUniform(
+        L, {B.CreateBinaryIntrinsic(Intrinsic::smax, Values.emit(L.Low, Own),
                                     Limits.Low),
             B.CreateBinaryIntrinsic(Intrinsic::smin, Values.emit(L.High, Own),
                                     Limits.High)});

@@ -26,6 +26,10 @@ struct Place {
   std::vector<Row> Outside, Loops;
   const PlanNode *Tiles = nullptr;
   std::map<unsigned, const Buffer *> Temporaries;
+  /// Which of Loops are gangs, one bit each.
+  uint64_t Gangs = 0;
+  /// The dependences that this variant ignores.
+  ArrayRef<unsigned> Absent;
   /// The cell that replaces each packed value.
   std::map<std::pair<unsigned, unsigned>, Step::Cell> Packs;
 };
@@ -47,7 +51,12 @@ private:
   Step makeStep(unsigned Which, const Place &Here) const;
   Fragment makeLeaf(StringRef Name, const isl::set &Domain,
                     ArrayRef<isl::aff> Loops) const;
-  Fragment wrapInLoop(Fragment Body, const PlanNode &Loop);
+  Fragment makeLeaf(StringRef Name, const isl::set &Domain) const;
+  Fragment wrapInLoop(Fragment Body, const PlanNode &Loop, bool MaySplit);
+  bool joinsMembers(const PlanNode &Loop, const Place &Here) const;
+  isl::set valuesOf(const PlanNode &Loop, const Place &Inside) const;
+  Fragment makeSpacer(const isl::set &Values);
+  Fragment lowerLoop(const PlanNode &Loop, Place Here);
   Fragment lowerStatement(unsigned Which, const Place &Here);
   Fragment lowerPack(OperationRef Value, const PlanNode &Variant, Place &Here);
   Fragment lowerTiles(const PlanNode &Node, const Place &Here);
@@ -142,7 +151,17 @@ Fragment Lowerer::makeLeaf(StringRef Name, const isl::set &Domain,
   return Leaf;
 }
 
-Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop) {
+/// A leaf whose dimensions are the loops around it.
+Fragment Lowerer::makeLeaf(StringRef Name, const isl::set &Domain) const {
+  SmallVector<isl::aff> Loops;
+  for (int Dim = 0; Dim < isl_set_dim(Domain.get(), isl_dim_set); ++Dim)
+    Loops.push_back(isl::aff::var_on_domain(
+        isl::local_space(Domain.get_space()), isl::dim::set, Dim));
+  return makeLeaf(Name, Domain, Loops);
+}
+
+Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop,
+                             bool MaySplit) {
   isl_union_pw_aff *Values =
       isl_union_pw_aff_empty(M.Context.get_space().release());
   for (auto &Loops : Body.Leaves)
@@ -154,7 +173,8 @@ Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop) {
   // Tests are lifted out of innermost loops; elsewhere they cost less than
   // copies of the code.
   constexpr unsigned MostSeparatedLeaves = 6;
-  bool Separates = !Body.HasLoops && Loop.Step == PlanNode::Serial &&
+  bool Separates = MaySplit && !Body.HasLoops &&
+                   Loop.Step == PlanNode::Serial &&
                    Body.Leaves.size() <= MostSeparatedLeaves;
   std::string Name = freshName();
   Out.Loops[Name] = &Loop;
@@ -232,7 +252,7 @@ Fragment Lowerer::lowerPack(OperationRef Value, const PlanNode &Variant,
       Loop.Width = Loop.VectorLength =
           Target.VectorBits / 8 / Design.Layout.ElementBytes;
     }
-    Loops = wrapInLoop(std::move(Loops), Loop);
+    Loops = wrapInLoop(std::move(Loops), Loop, /*MaySplit=*/true);
   }
   return Loops;
 }
@@ -271,6 +291,8 @@ Fragment Lowerer::lowerTiles(const PlanNode &Node, const Place &Here) {
   Out.IsThreaded |= Node.IsThreaded;
   for (const PlanNode &Variant : Node.Children) {
     Place Inside{Here.Loops, {}, &Node, Here.Temporaries};
+    if (&Variant != &Node.Children.front())
+      Inside.Absent = Node.Absent;
     for (auto [Scope, Entry] : make_range(Scopes.equal_range(&Variant)))
       Inside.Temporaries[Entry.first] = Entry.second;
     Fragment Body;
@@ -286,13 +308,78 @@ Fragment Lowerer::lowerTiles(const PlanNode &Node, const Place &Here) {
   for (unsigned S : Node.Statements)
     uniteInto(Runs, M.Statements[S].Domain.apply(
                         applyRows(M, S, Here.Loops).as_map()));
-  SmallVector<isl::aff> Loops;
-  for (unsigned Dim = 0; Dim < Here.Loops.size(); ++Dim)
-    Loops.push_back(isl::aff::var_on_domain(isl::local_space(Runs.get_space()),
-                                            isl::dim::set, Dim));
-  Fragment Leaf = makeLeaf(Name, Runs.coalesce(), Loops);
+  Fragment Leaf = makeLeaf(Name, Runs.coalesce());
   Leaf.HasLoops = true;
   return Leaf;
+}
+
+/// Whether, inside \p Loop, one member of the gangs around it can depend on
+/// another.
+bool Lowerer::joinsMembers(const PlanNode &Loop, const Place &Here) const {
+  std::vector<Row> Serial = Here.Outside, Gangs;
+  for (auto [Depth, R] : enumerate(Here.Loops))
+    (Here.Gangs >> Depth & 1 ? Gangs : Serial).push_back(R);
+  if (Gangs.empty())
+    return false;
+  for (auto [Index, D] : enumerate(Deps))
+    if (is_contained(Loop.Statements, D.Source) &&
+        is_contained(Loop.Statements, D.Sink) &&
+        !is_contained(Here.Absent, Index) &&
+        !restrictToEqual(M, D, Serial)
+             .is_subset(restrictToEqual(M, D, Gangs))
+             .is_true())
+      return true;
+  return false;
+}
+
+/// The values that \p Loop and the loops around it take.
+isl::set Lowerer::valuesOf(const PlanNode &Loop, const Place &Inside) const {
+  isl::set Values;
+  for (unsigned S : Loop.Statements)
+    uniteInto(Values,
+              loosen(instancesAt(S, Inside.Outside, Inside.Tiles)
+                         .apply(applyRows(M, S, Inside.Loops).as_map())));
+  return Values;
+}
+
+static bool hasOneLastValue(const isl::set &Values) {
+  isl_map *Loops = isl_map_from_range(Values.copy());
+  return isl::manage(
+             isl_map_move_dims(Loops, isl_dim_in, 0, isl_dim_out, 0,
+                               isl_set_dim(Values.get(), isl_dim_set) - 1))
+      .is_single_valued()
+      .is_true();
+}
+
+/// A step that does nothing, at each of \p Values and at one more in the last
+/// loop.
+Fragment Lowerer::makeSpacer(const isl::set &Values) {
+  int Last = isl_set_dim(Values.get(), isl_dim_set) - 1;
+  isl::multi_aff Next = isl::multi_aff::identity_on_domain(Values.get_space());
+  Next = Next.set_at(Last, Next.at(Last).add_constant(1));
+  std::string Name = freshName();
+  Out.Steps[Name] = {};
+  return makeLeaf(Name, Values.unite(Values.apply(Next.as_map())).coalesce());
+}
+
+Fragment Lowerer::lowerLoop(const PlanNode &Loop, Place Here) {
+  bool InLockstep = joinsMembers(Loop, Here);
+  Here.Gangs |= uint64_t(Loop.Step != PlanNode::Serial) << Here.Loops.size();
+  Here.Loops.push_back(Loop.Rows.front());
+  Fragment Body = lower(Loop.Children.front(), Here);
+  if (!InLockstep)
+    return wrapInLoop(std::move(Body), Loop, /*MaySplit=*/true);
+  // isl orders the instances of one member. It may split a loop, or drop one
+  // with a single value, where another member is at a different stage; spacers
+  // around the body leave it no room to.
+  isl::set Values = valuesOf(Loop, Here);
+  if (Loop.Statements.size() > 1 || hasOneLastValue(Values)) {
+    Fragment Spaced = makeSpacer(Values);
+    appendTo(Spaced, std::move(Body));
+    appendTo(Spaced, makeSpacer(Values));
+    Body = std::move(Spaced);
+  }
+  return wrapInLoop(std::move(Body), Loop, /*MaySplit=*/false);
 }
 
 Fragment Lowerer::lower(const PlanNode &Node, Place Here) {
@@ -302,10 +389,8 @@ Fragment Lowerer::lower(const PlanNode &Node, Place Here) {
     return lowerStatement(Node.Statements.front(), Here);
   if (Node.Kind == PlanNode::Tiles)
     return lowerTiles(Node, Here);
-  if (Node.Kind == PlanNode::Loop) {
-    Here.Loops.push_back(Node.Rows.front());
-    return wrapInLoop(lower(Node.Children.front(), Here), Node);
-  }
+  if (Node.Kind == PlanNode::Loop)
+    return lowerLoop(Node, std::move(Here));
   Fragment Whole;
   for (const PlanNode &Child : Node.Children)
     appendTo(Whole, lower(Child, Here));
@@ -315,6 +400,8 @@ Fragment Lowerer::lower(const PlanNode &Node, Place Here) {
 isl::ast_node Lowerer::generate(const Fragment &Whole) const {
   // Gangs count in the rows' own values, which scaling would hide.
   isl_options_set_ast_build_scale_strides(M.Ctx.get(), 0);
+  // A test that differs within a gang must not reorder what it guards.
+  isl_options_set_ast_build_allow_else(M.Ctx.get(), 0);
   isl_options_set_ast_build_atomic_upper_bound(M.Ctx.get(), 1);
   isl_options_set_ast_build_detect_min_max(M.Ctx.get(), 1);
   constexpr int MostLoops = 48;

@@ -29,7 +29,7 @@ public:
 
 private:
   Function *outline(const TileCall &Call, StringRef Suffix, Type *Result,
-                    function_ref<void(Function &)> Body);
+                    function_ref<void(Function &, Evaluator &)> Body);
   Value *emitFrame(ArrayRef<Function *> Outlined);
   Constant *describeBand(const PlanNode &Node, ArrayRef<Function *> Outlined);
 
@@ -70,9 +70,9 @@ static Value *boxField(IRBuilderBase &B, Value *Box, unsigned Row,
 }
 
 /// The body may use the parent's values freely; emitFrame() passes them in.
-Function *TileEmitter::outline(const TileCall &Call, StringRef Suffix,
-                               Type *Result,
-                               function_ref<void(Function &)> Body) {
+Function *
+TileEmitter::outline(const TileCall &Call, StringRef Suffix, Type *Result,
+                     function_ref<void(Function &, Evaluator &)> Body) {
   SmallVector<Type *> Arguments(Result->isVoidTy() ? 3 : 2, B.getPtrTy());
   Function *F = Function::Create(FunctionType::get(Result, Arguments, false),
                                  GlobalValue::InternalLinkage,
@@ -82,14 +82,14 @@ Function *TileEmitter::outline(const TileCall &Call, StringRef Suffix,
   IRBuilderBase::InsertPointGuard Resume(B);
   B.SetInsertPoint(BasicBlock::Create(B.getContext(), "entry", F));
   B.SetCurrentDebugLocation({});
+  Evaluator Inside = Values;
+  Inside.forget();
   for (unsigned Row = 0; Row < Call.Bounds.size(); ++Row)
     for (bool IsHigh : {false, true})
-      Values.bind(
+      Inside.bind(
           IsHigh ? highName(Row) : lowName(Row),
           B.CreateLoad(B.getInt64Ty(), boxField(B, F->getArg(1), Row, IsHigh)));
-  Values.forget();
-  Body(*F);
-  Values.forget();
+  Body(*F, Inside);
   return F;
 }
 
@@ -152,10 +152,10 @@ Constant *TileEmitter::describeBand(const PlanNode &Node,
 void TileEmitter::emit(const TileCall &Call) {
   bool HasFast = Call.Variants.size() > 1;
   SmallVector<Function *, 3> Outlined;
-  Outlined.push_back(
-      outline(Call, ".classify", B.getInt64Ty(), [&](Function &) {
+  Outlined.push_back(outline(
+      Call, ".classify", B.getInt64Ty(), [&](Function &, Evaluator &Inside) {
         auto Holds = [&](const isl::ast_expr &Test) {
-          return asCondition(B, Values.emit(Test));
+          return asCondition(B, Inside.emit(Test));
         };
         Value *Kind = B.CreateSelect(
             HasFast ? Holds(Call.NeedsGeneral) : B.getTrue(),
@@ -166,8 +166,8 @@ void TileEmitter::emit(const TileCall &Call) {
   for (const isl::ast_node &Variant : Call.Variants)
     Outlined.push_back(
         outline(Call, Outlined.size() == 1 ? ".tile" : ".fast", B.getVoidTy(),
-                [&](Function &F) {
-                  LoopEmitter(B, Nest, Values, F.getArg(2)).emit(Variant);
+                [&](Function &F, Evaluator &Inside) {
+                  LoopEmitter(B, Nest, Inside, F.getArg(2)).emit(Variant);
                   B.CreateRetVoid();
                 }));
 

@@ -14,13 +14,15 @@ constexpr double CallCycles = 20, ForwardingCycles = 6, LoopEntryCycles = 12;
 
 /// The demand on each kind of execution unit in one iteration.
 struct Demand {
-  double Loads = 0, Stores = 0, Arithmetic = 0, Shuffles = 0, Unpipelined = 0;
+  double Loads = 0, Stores = 0, Arithmetic = 0, Shuffles = 0, Unpipelined = 0,
+         Stalls = 0;
 
   double cycles() const {
     double Busiest = std::max({Loads / 2, Stores, (Arithmetic + Shuffles) / 2,
                                Shuffles / 1.5, Unpipelined});
     // The second term breaks ties in favour of fewer instructions.
-    return Busiest + 0.06 * (Loads + Stores + Arithmetic + Shuffles);
+    return Busiest + Stalls +
+           0.06 * (Loads + 3 * Stores + Arithmetic + Shuffles);
   }
 };
 
@@ -42,6 +44,7 @@ private:
   bool moves(unsigned Op, const Motion &Along) const;
   double copiesOf(unsigned Op) const;
   LaneLayout layoutOf(unsigned Access) const;
+  bool jumps(unsigned Access) const;
   bool mayKeep(unsigned Access, const EnclosingLoop &Loop) const;
   void chooseKept();
   bool isStable(unsigned Op) const;
@@ -134,6 +137,15 @@ KernelDesigner::LaneLayout KernelDesigner::layoutOf(unsigned Access) const {
              : Scattered;
 }
 
+/// Whether the innermost loop goes from row to row of a large array, which
+/// defeats the prefetcher, and wears out the TLB and the cache's sets.
+bool KernelDesigner::jumps(unsigned Access) const {
+  Vector Step = stepAlong(P.Accesses[Access], Inner.Direction);
+  const Array &Of = Space.N.M.Arrays[S.Accesses[Access].Array];
+  return !W.IsSmall && !Step.empty() && (!Of.IsTemporary || !W.OpenInTile) &&
+         iteratorsMovedBy(Step) & ((1U << (Step.size() - 1)) - 1);
+}
+
 bool KernelDesigner::mayKeep(unsigned Access, const EnclosingLoop &Loop) const {
   uint64_t Gangs = 0;
   for (const EnclosingLoop &Other : W.Loops)
@@ -222,11 +234,7 @@ bool KernelDesigner::gainsFromPacking(unsigned Op) const {
     return false;
   if (layoutOf(O.Ref) > Consecutive)
     return true;
-  // Jumping from row to row of a large array wears out the TLB and the cache's
-  // sets.
-  Vector Step = stepAlong(P.Accesses[O.Ref], Inner.Direction);
-  return !Space.N.M.Arrays[S.Accesses[O.Ref].Array].IsTemporary &&
-         !Step.empty() && iteratorsMovedBy(Step) != 1U << (Step.size() - 1);
+  return jumps(O.Ref);
 }
 
 void KernelDesigner::choosePacked() {
@@ -276,6 +284,10 @@ double KernelDesigner::countDistinctLoads(unsigned Op) {
 void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
   const Operation &O = S.Body[Op];
   double &Unit = O.Kind == Operation::Store ? Into.Stores : Into.Loads;
+  if (jumps(O.Ref))
+    Into.Stalls += Copies * (layoutOf(O.Ref) == Scattered ? VectorLength
+                             : layoutOf(O.Ref) == Uniform ? 0.2
+                                                          : 1);
   switch (layoutOf(O.Ref)) {
   case Uniform:
     Unit += Copies;
@@ -411,7 +423,7 @@ Kernel KernelDesigner::design() {
   double Filled = std::ceil(Lanes.Extent / VectorLength) * VectorLength;
   PerInstance *= (Filled + 0.5 * std::fmod(Filled, Lanes.Width)) / Lanes.Extent;
   // Among equals, prefer less code.
-  PerInstance *= 1 + 0.002 * Jam.Width * Vectors;
+  PerInstance *= (Jam.Width > 1 ? 1.08 : 1) + 0.002 * Jam.Width * Vectors;
   Result.Cycles = PerInstance * P.Instances;
   for (unsigned Op : Result.Packed) {
     const Operation &O = S.Body[Op];

@@ -94,6 +94,7 @@ Walk isochron::startWalk(const LoopSpace &Space) {
   Footprint All = footprintOf(Space, Space.G.Statements, W.Extents);
   for (auto [Level, IsCounted] : enumerate(W.IsCounted))
     IsCounted = fits(All, Space.N.Options.Target, Level);
+  W.IsSmall = W.IsCounted[0];
   return W;
 }
 

@@ -46,6 +46,8 @@ struct Walk {
   Vector Extents;
   /// For each cache level, whether its misses have been counted further out.
   std::array<bool, 2> IsCounted{};
+  /// All the data fits the first level.
+  bool IsSmall = false;
   llvm::SmallVector<EnclosingLoop, 8> Loops;
   /// Inside a tile: its extents and what is open in it.
   Vector TileExtents;
