@@ -1,0 +1,97 @@
+#include "Timing.h"
+#include "isochron/Schedule/RowProgram.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace isochron;
+using namespace llvm;
+
+static void requireEqual(RowProgram &Program, const RowProgram::Form &A,
+                         const RowProgram::Form &B) {
+  for (auto [First, Second] : zip_equal(A.Iterators, B.Iterators))
+    Program.requireZero(First - Second);
+  for (auto [First, Second] : zip_equal(A.Parameters, B.Parameters))
+    Program.requireZero(First - Second);
+  Program.requireZero(A.Constant - B.Constant);
+}
+
+TimingSolver::TimingSolver(const PlacementProblem &Problem) : Problem(Problem) {
+  append_range(Computing, seq(Problem.NumComputing));
+  Sizes = findSizes(Problem.Sites, Computing);
+}
+
+Expected<TimingSolver> TimingSolver::create(const PlacementProblem &Problem) {
+  TimingSolver Solver(Problem);
+  auto Cones = computeCones(Problem.Sites, Problem.Causality, Solver.Sizes);
+  if (!Cones)
+    return Cones.takeError();
+  Solver.Causality = std::move(*Cones);
+  return Solver;
+}
+
+Expected<std::vector<DependenceCone>>
+TimingSolver::findSpread(const Transfer &T,
+                         const Transfer::Vertex &From) const {
+  Dependence Spread{T.To, T.To};
+  Spread.Relation = From.Reader.reverse().apply_range(T.Readers).coalesce();
+  return computeCones(Problem.Sites, Spread, Sizes);
+}
+
+std::optional<Row>
+TimingSolver::solveRow(const TimingDemands &Demands, unsigned Level,
+                       std::vector<DependenceCone> &Open) const {
+  RowProgram Program(Problem.Sites, Computing, Open, Sizes);
+  if (Problem.SharesSchedule)
+    for (unsigned Site : drop_begin(Computing))
+      requireEqual(Program, Program.form(0), Program.form(Site));
+  for (const DependenceCone &Cone : Demands.Spreads)
+    Program.requireDistance(Cone, 0);
+  for (const Tilt &T : Demands.Tilts) {
+    if (T.Level != Level)
+      continue;
+    LinearExpr Advance = -1;
+    for (auto [Coefficient, Step] :
+         zip(Program.form(T.Site).Iterators, T.Direction))
+      Advance.add(Coefficient, Step);
+    Program.requireNonNegative(Advance);
+  }
+
+  std::vector<LinearExpr> Missed;
+  LinearExpr Total;
+  for (const DependenceCone &Cone : Open) {
+    Total.add(Missed.emplace_back(Program.addVariable()));
+    Program.requireNonNegative(1 - Missed.back());
+    Program.requireDistance(Cone, 1 - Missed.back());
+  }
+  Program.minimize(Total);
+  Program.minimize(Program.iteratorNorm());
+  Program.minimize(Program.parameterNorm());
+  Program.minimize(Program.constantNorm());
+  Solution S = Program.solveRational();
+  if (!S || maxNorm(S.Numerators) > INT32_MAX)
+    return std::nullopt;
+
+  std::vector<DependenceCone> Left;
+  for (auto [Cone, IsMissed] : zip(Open, Missed))
+    if (S[IsMissed] != 0)
+      Left.push_back(Cone);
+  if (Left.size() == Open.size())
+    return std::nullopt;
+  Open = std::move(Left);
+  return Program.extract(S);
+}
+
+std::optional<std::vector<Row>>
+TimingSolver::solve(const TimingDemands &Demands, unsigned MaxRows) const {
+  std::vector<Row> Rows;
+  std::vector<DependenceCone> Open = Causality;
+  while (!Open.empty()) {
+    std::optional<Row> Next;
+    if (Rows.size() < MaxRows)
+      Next = solveRow(Demands, Rows.size(), Open);
+    if (!Next)
+      return std::nullopt;
+    Rows.push_back(std::move(*Next));
+  }
+  return Rows;
+}

@@ -1,0 +1,208 @@
+#include "isochron/Placement/Placement.h"
+#include "isochron/Check/Checker.h"
+#include "isochron/Model/Equations.h"
+#include "isochron/Model/Printer.h"
+#include "isochron/Placement/Volume.h"
+#include "gtest/gtest.h"
+#include <random>
+#include <set>
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+
+constexpr const char *PaperExample = R"(
+  X[i, j, k] = Y[j, i - 1, 0] + 2   for 1 <= i <= N, 0 <= j, k <= N
+  Y[i, j, k] = X[0, 0, k - 1] / 5   for 0 <= i, j <= N, 1 <= k <= N)";
+
+PlacementProblem byVariable(StringRef Text) {
+  return cantFail(poseByVariable(cantFail(readEquations(Text)).M));
+}
+
+PlacementProblem byStatement(StringRef Text) {
+  Model M = cantFail(readEquations(Text)).M;
+  ValueFlow Flow = cantFail(findDefinitions(M));
+  return cantFail(poseByStatement(M, Flow, Flow.Flows));
+}
+
+std::string format(const PlacementProblem &Problem, ArrayRef<Row> Rows) {
+  std::string Text;
+  for (const Row &R : Rows)
+    Text += formatRow(Problem.Sites, R) + ";";
+  return Text;
+}
+
+TEST(Placement, UtilizationSetsOfThePaper) {
+  PlacementProblem Problem = byVariable(PaperExample);
+  ASSERT_EQ(Problem.Transfers.size(), 2U);
+  const Transfer &P = Problem.Transfers[0], &Q = Problem.Transfers[1];
+  EXPECT_EQ(P.EmissionDimension, 2U);
+  EXPECT_EQ(Q.EmissionDimension, 1U);
+  EXPECT_EQ(P.UtilizationVectors, (std::vector<IntVector>{{0, 0, 1}}));
+  EXPECT_EQ(Q.UtilizationVectors.size(), 2U);
+  EXPECT_EQ(P.Vertices.size(), 2U);
+  EXPECT_EQ(Q.Vertices.size(), 4U);
+  isl::ctx Ctx = Problem.Sites.Ctx.get();
+  EXPECT_TRUE(P.Vertices[0].Reader.is_equal(isl::map(
+      Ctx,
+      "[N] -> { Y[i, j, 0] -> X[j + 1, i, 0] : 0 <= i <= N and 0 <= j < N }")));
+  EXPECT_TRUE(Q.Vertices[0].Reader.is_equal(
+      isl::map(Ctx, "[N] -> { X[0, 0, k] -> Y[0, 0, k + 1] : 0 <= k < N }")));
+}
+
+TEST(Placement, TreeOfThePaper) {
+  PlacementProblem Problem = byVariable(PaperExample);
+  Placement P = cantFail(findPlacement(Problem, {2, true}));
+  std::map<std::pair<Strategy, Strategy>, CommunicationCost> Costs;
+  for (const Leaf &L : P.Leaves) {
+    Costs[{L.Choices[0].How, L.Choices[1].How}] = L.Cost;
+    // Only the weak condition localises the second read, from its first vertex.
+    EXPECT_GE(L.Choices[1].How, Strategy::Spread);
+    EXPECT_EQ(L.Choices[0].Vertex + L.Choices[1].Vertex, 0U);
+  }
+  EXPECT_EQ(P.Leaves.size(), 14U);
+  EXPECT_EQ(Costs.size(), 14U);
+  EXPECT_FALSE(Costs.count({Strategy::Aligned, Strategy::Spread}));
+  CommunicationCost Both = Costs[{Strategy::Spread, Strategy::Spread}];
+  EXPECT_EQ(Both.Local, (IntVector{0, 0, 0, 2}));
+  CommunicationCost Worst = Costs[{Strategy::Distant, Strategy::Distant}];
+  EXPECT_EQ(Worst.Distant, (IntVector{0, 1, 1, 0}));
+  EXPECT_EQ(Worst.Local, (IntVector{0, 0, 0, 2}));
+}
+
+TEST(Placement, BestLeafOfThePaper) {
+  PlacementProblem Problem = byVariable(PaperExample);
+  Placement P = cantFail(findPlacement(Problem, {2}));
+  EXPECT_TRUE(P.IsComplete);
+  EXPECT_EQ(P.Best.Choices[0].How, Strategy::Aligned);
+  EXPECT_EQ(P.Best.Choices[1].How, Strategy::ShiftedSpread);
+  EXPECT_EQ(P.Best.Cost.Distant, (IntVector{0, 0, 0, 0}));
+  EXPECT_EQ(P.Best.Cost.Local, (IntVector{0, 1, 0, 1}));
+  EXPECT_EQ(format(Problem, P.Time), "i + j + k;");
+  EXPECT_EQ(format(Problem, P.Space), "{X: i, Y: j + 1};{X: j, Y: i};");
+  EXPECT_FALSE(isBroadcast(Problem, P, Problem.Transfers[0]));
+  EXPECT_TRUE(isBroadcast(Problem, P, Problem.Transfers[1]));
+}
+
+TEST(Placement, TiltsTimeToGainRank) {
+  // Processor i needs no messages, but then time must advance along j too.
+  PlacementProblem Problem = byStatement(R"(
+    a(i, j) = a(i - 1, j) + w(i) * v(i) + b(i, j)
+    b(i, j) = b(i - 1, j) * u(i))");
+  Placement P = cantFail(findPlacement(Problem, {1, true}));
+  EXPECT_TRUE(any_of(P.Leaves, [&](const Leaf &L) {
+    return all_of(zip(Problem.Transfers, L.Choices), [](auto Pair) {
+      return std::get<0>(Pair).Vertices.empty() ||
+             std::get<1>(Pair).How == Strategy::Aligned;
+    });
+  }));
+}
+
+TEST(Placement, SpreadsFromRationalVertices) {
+  PlacementProblem Problem = byStatement(R"(
+    x(i) = 1                for 0 <= i <= N
+    y(i, j) = x(i)          for 0 <= i <= 2j <= 2N, i <= N)");
+  Placement P = cantFail(findPlacement(Problem, {2, true}));
+  std::set<Strategy> FromFirst;
+  for (const Leaf &L : P.Leaves)
+    if (L.Choices[0].Vertex == 0)
+      FromFirst.insert(L.Choices[0].How);
+  // The vertex (i, ceil(i/2)) is near x(i), but cannot always be on it.
+  EXPECT_EQ(FromFirst, (std::set{Strategy::ShiftedSpread, Strategy::Distant}));
+}
+
+TEST(Placement, StopsAtItsBudgetWithALeaf) {
+  Placement P = cantFail(findPlacement(byVariable(PaperExample), {2, true, 1}));
+  EXPECT_FALSE(P.IsComplete);
+  EXPECT_EQ(P.Leaves.size(), 1U);
+}
+
+TEST(Placement, FoldsOntoProcessors) {
+  PlacementProblem Problem = byStatement(
+      "a(t, i) = a(t - 1, i - 1) + a(t - 1, i + 1) for 1 <= t, i <= N");
+  erase_if(Problem.Transfers, [](const Transfer &T) { return T.From != 0; });
+  std::vector<Row> Space = {{{0, {{0, 1}}}, {1, {{0, 1}}}}};
+  Traffic Blocks = cantFail(countTraffic(Problem, Space, {10}, {4}));
+  EXPECT_EQ(Blocks.Load, (std::vector<int64_t>{30, 30, 30, 10}));
+  EXPECT_EQ(Blocks.Messages, 9 * 3 * 2);
+  Traffic Cyclic = cantFail(countTraffic(Problem, Space, {10}, {4, 1}));
+  EXPECT_EQ(Cyclic.Load, (std::vector<int64_t>{30, 30, 20, 20}));
+  EXPECT_EQ(Cyclic.Messages, 9 * 9 * 2);
+}
+
+IntVector evaluate(ArrayRef<Row> Rows, unsigned Site, ArrayRef<int64_t> Point,
+                   int64_t Size) {
+  IntVector Values;
+  for (const Row &R : Rows) {
+    const AffineForm &Form = R.at(Site);
+    Values.push_back(dot(Form.Iterators, Point) + dot(Form.Parameters, Size) +
+                     Form.Constant);
+  }
+  return Values;
+}
+
+void compareWithEnumeration(const PlacementProblem &Problem, const Placement &P,
+                            const Transfer &T, Strategy How) {
+  constexpr int Size = 5;
+  std::set<std::pair<IntVector, IntVector>> Messages;
+  std::set<IntVector> Offsets;
+  EXPECT_TRUE(
+      T.Readers.fix_si(isl::dim::param, 0, Size)
+          .wrap()
+          .foreach_point([&](isl::point Pair) {
+            IntVector Both;
+            for (int Dim = 0; Dim < 4; ++Dim)
+              Both.push_back(
+                  Pair.get_coordinate_val(isl::dim::set, Dim).get_num_si());
+            IntVector Value(ArrayRef(Both).take_front(2));
+            IntVector From = evaluate(P.Space, T.From, Value, Size);
+            IntVector To =
+                evaluate(P.Space, T.To, ArrayRef(Both).take_back(2), Size);
+            if (From != To)
+              Messages.emplace(Value, To);
+            Offsets.insert(
+                {To.front() - From.front(), To.back() - From.back()});
+            return isl::stat::ok();
+          })
+          .is_ok());
+  PointCount Predicted = cantFail(countMessages(Problem, P.Space, T));
+  EXPECT_EQ(Predicted.at({Size}).get_num_si(), long(Messages.size()));
+  EXPECT_TRUE(How != Strategy::Aligned || Messages.empty());
+  EXPECT_TRUE(How != Strategy::Shifted || Offsets.size() <= 1);
+}
+
+TEST(Placement, PredictsTheVolumesOfRandomSystems) {
+  std::mt19937 Random(5);
+  auto Pick = [&] {
+    const char *Choices[] = {"i",     "j", "i - 1", "j + 1",
+                             "N - i", "1", "i + j", "2j"};
+    return Choices[Random() % std::size(Choices)];
+  };
+  std::set<Strategy> Seen;
+  for (unsigned Trial = 0; Trial < 30; ++Trial) {
+    std::string Text = "a(i, j) = a(i - 1, j)\n";
+    for (const char *Start : {"b(i, j) = a(", "0\nc(i, j) = b(", "a("})
+      for (const char *Part : {Start, Pick(), ", ", Pick(), ") + "})
+        Text += Part;
+    Text += "c(i, j - 1)";
+    SCOPED_TRACE(Text);
+    PlacementProblem Problem = byStatement(Text);
+    Placement P =
+        cantFail(findPlacement(Problem, {1 + Trial % 2, false, 1000}));
+    for (auto [T, Taken] : zip(Problem.Transfers, P.Best.Choices)) {
+      compareWithEnumeration(Problem, P, T, Taken.How);
+      Seen.insert(Taken.How);
+    }
+    std::vector<isl::map> Times;
+    for (unsigned Site = 0; Site < Problem.NumComputing; ++Site)
+      Times.push_back(
+          isl::map::from_multi_aff(applyRows(Problem.Sites, Site, P.Time)));
+    Model Computing = Problem.Sites;
+    Computing.Statements.resize(Problem.NumComputing);
+    EXPECT_EQ(toString(checkTimes(Computing, Problem.Causality, Times)), "");
+  }
+  EXPECT_EQ(Seen.size(), 5U);
+}
+
+} // namespace
