@@ -29,6 +29,7 @@ target_compile_options(IsochronBase INTERFACE
 target_link_libraries(IsochronBase INTERFACE LLVM)
 
 add_subdirectory(lib)
+add_subdirectory(utils/isochron-sched)
 add_subdirectory(utils/packaging)
 if(ISOCHRON_BUILD_TESTS)
   enable_testing()

@@ -201,6 +201,8 @@ private:
     S.Position.resize(S.depth() + 1);
     S.Position[0] = int(M.Statements.size()) - 1;
 
+    if (Error Failure = findArray(E.Left).takeError())
+      return Failure;
     Formula &F = System.Formulas.emplace_back();
     emit(" = ");
     if (Error Failure = readExpression(E.Right))
@@ -258,8 +260,9 @@ private:
     if (!Cells)
       return Cells.takeError();
     Statement &S = M.Statements.back();
-    isl::map Named =
-        Cells->set_domain_tuple(S.Name).set_range_tuple(Cell.Name->Text.str());
+    isl::map Named = isl::manage(isl_map_set_tuple_name(
+        isl_map_set_tuple_name(Cells->release(), isl_dim_in, S.Name.c_str()),
+        isl_dim_out, M.Arrays[*Array].Name.c_str()));
     Access A = makeAccess(*Array, IsWrite, Named, S.Domain);
     if (A.IsUncertain || A.Subscripts.size() != Subscripts.size() ||
         S.Domain.is_subset(A.Relation.domain()).is_false())

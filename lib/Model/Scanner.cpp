@@ -176,8 +176,9 @@ Error isochron::checkAffine(Tokens Run, ArrayRef<std::string> Known) {
   for (const Token &T : Run) {
     const Token &Next = (&T)[1];
     bool IsLast = &Next == Run.end();
-    if (T.Kind == Token::Number && !all_of(T.Text, isDigit))
-      return errorAt(T, "'" + T.Text + "' is not an integer");
+    if (int64_t Value;
+        T.Kind == Token::Number && T.Text.getAsInteger(10, Value))
+      return errorAt(T, "'" + T.Text + "' is not an integer of 64 bits");
     if (isBinaryOperator(T) && (IsLast || Next.closes() || Next.is(":") ||
                                 (isBinaryOperator(Next) && !Next.is("-"))))
       return errorAt(T, "'" + T.Text + "' has nothing on its right");

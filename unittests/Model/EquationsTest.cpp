@@ -68,7 +68,7 @@ TEST(Equations, NameThePlaceAndCause) {
       {"a(i) = b(i * i)", "1:10: error: 'i * i' is not affine"},
       {"a(i) = b(i / 2)", "1:8: error: a subscript is not always one integer"},
       {"a(i) = b(i,)", "1:12: error: expected a subscript"},
-      {"a(i) = a(i, i)", "1:1: error: 'a' had 2 subscripts"},
+      {"a(i) = a(i, i)", "1:8: error: 'a' had 1 subscripts"},
       {"a(i) = N(i)", "1:8: error: 'N' already has another meaning"},
       {"a(i) = sqrt(1, 2)", "1:8: error: 'sqrt' takes 1 arguments"},
       {"a(i) = 0 for i > 0", "1:1: error: the equation's domain is unbounded"},

@@ -1,0 +1,3 @@
+file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
+add_executable(isochron-sched ${Sources})
+target_link_libraries(isochron-sched PRIVATE IsochronCore)

@@ -1,0 +1,16 @@
+/// \file
+/// Writes a scheduled program as C.
+#ifndef ISOCHRON_SCHED_LOOPNEST_H
+#define ISOCHRON_SCHED_LOOPNEST_H
+
+#include "Program.h"
+
+namespace isochron {
+
+/// Returns a translation unit that defines `compute`, whose loops run the
+/// instances of \p P at \p When. Fails if a name of \p P cannot be used in C.
+llvm::Expected<std::string> writeLoopNest(const Program &P, const Times &When);
+
+} // namespace isochron
+
+#endif

@@ -1,0 +1,92 @@
+#include "Report.h"
+#include "isochron/Model/Printer.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+
+constexpr StringLiteral CaseNames[] = {"1a", "1b", "2a", "2b", "3"};
+constexpr StringLiteral Classes[] = {"none", "local, by the strong condition",
+                                     "local, by the weak condition",
+                                     "local, by the weak condition", "distant"};
+
+bool spreads(Choice C) {
+  return C.How == Strategy::Spread || C.How == Strategy::ShiftedSpread;
+}
+
+std::string formatForms(const Model &M, unsigned Site, ArrayRef<Row> Rows) {
+  std::vector<std::string> Forms;
+  for (const Row &R : Rows)
+    Forms.push_back(formatForm(M, M.Statements[Site], R.at(Site)));
+  return "(" + join(Forms, ", ") + ")";
+}
+
+std::string formatCost(const CommunicationCost &Cost) {
+  return "distant " + formatVector(Cost.Distant) + ", local " +
+         formatVector(Cost.Local);
+}
+
+void printTransfer(raw_ostream &OS, const PlacementProblem &Problem,
+                   const Placement &P, const Transfer &T, Choice Taken) {
+  const Model &M = Problem.Sites;
+  OS << "  " << M.Statements[T.To].Name << " reads " << T.Label << " from "
+     << M.Statements[T.From].Name << ": " << Classes[int(Taken.How)] << " ("
+     << CaseNames[int(Taken.How)] << ")"
+     << (isBroadcast(Problem, P, T) ? ", broadcast\n" : "\n");
+  OS << "    emission: " << toString(T.Readers.domain()) << '\n';
+  if (!T.UtilizationVectors.empty()) {
+    OS << "    utilization vectors:";
+    for (const IntVector &Direction : T.UtilizationVectors)
+      OS << ' ' << formatVector(Direction);
+    OS << '\n';
+  }
+  if (spreads(Taken))
+    OS << "    spreads from: "
+       << toString(
+              T.Vertices[Taken.Vertex].Reader.gist_domain(T.Readers.domain()))
+       << '\n';
+  OS << "    messages: " << formatCount(M, countMessages(Problem, P.Space, T))
+     << '\n';
+}
+
+} // namespace
+
+void isochron::printPlacement(raw_ostream &OS, const PlacementProblem &Problem,
+                              const Placement &P) {
+  const Model &M = Problem.Sites;
+  OS << "placement:\n";
+  for (auto [Site, S] : enumerate(M.Statements)) {
+    OS << "  " << formatInstance(S) << " on " << formatForms(M, Site, P.Space);
+    if (Site < Problem.NumComputing)
+      OS << " at " << formatForms(M, Site, P.Time);
+    OS << '\n';
+  }
+  OS << "transfers:\n";
+  for (auto [T, Taken] : zip(Problem.Transfers, P.Best.Choices))
+    printTransfer(OS, Problem, P, T, Taken);
+  OS << "cost: " << formatCost(P.Best.Cost)
+     << (P.IsComplete ? "\n" : " (the search ran out of budget)\n");
+  if (!P.Leaves.empty())
+    OS << "leaves: " << P.Leaves.size() << '\n';
+  for (const Leaf &L : P.Leaves) {
+    OS << ' ';
+    for (Choice C : L.Choices)
+      OS << ' ' << CaseNames[int(C.How)]
+         << (spreads(C) ? "/v" + utostr(C.Vertex + 1) : "");
+    OS << ": " << formatCost(L.Cost) << '\n';
+  }
+}
+
+void isochron::printTraffic(raw_ostream &OS, const Traffic &T) {
+  interleave(T.Grid, OS << "on ", " x ");
+  OS << " processors:\n  messages: " << T.Messages << "\n  load: ";
+  interleave(T.Load, OS, " ");
+  OS << '\n';
+  if (int64_t Total = sum_of(T.Load))
+    OS << format("  imbalance: %.2f\n",
+                 double(*max_element(T.Load)) * T.Load.size() / Total);
+}

@@ -1,0 +1,34 @@
+/// \file
+/// The sections of the report.
+#ifndef ISOCHRON_SCHED_REPORT_H
+#define ISOCHRON_SCHED_REPORT_H
+
+#include "Program.h"
+#include "isochron/Placement/Placement.h"
+#include "isochron/Placement/Volume.h"
+#include "isochron/Schedule/DarteVivien.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace isochron {
+
+/// "(1, 0, -1)", each entry over \p Denominator.
+std::string formatVector(llvm::ArrayRef<int64_t> V, int64_t Denominator = 1);
+
+/// The count's formula, or why there is none.
+std::string formatCount(const Model &M, llvm::Expected<PointCount> Count);
+
+void printStatements(llvm::raw_ostream &OS, const Model &M);
+void printGraph(llvm::raw_ostream &OS, const Model &M, const ReducedGraph &G);
+void printDecomposition(llvm::raw_ostream &OS, const Model &M,
+                        const UniformGraph &G, const Decomposition &D);
+
+/// Prints the number of steps and each statement's parallelism.
+void printTiming(llvm::raw_ostream &OS, const Model &M, const Times &When);
+
+void printPlacement(llvm::raw_ostream &OS, const PlacementProblem &Problem,
+                    const Placement &P);
+void printTraffic(llvm::raw_ostream &OS, const Traffic &T);
+
+} // namespace isochron
+
+#endif
