@@ -18,6 +18,10 @@ std::unique_ptr<Module> makeSideModule(const Module &Like) {
   return Side;
 }
 
+constexpr char GeneratedMark[] = "isochron-generated";
+
+bool isGenerated(const Function &F) { return F.hasFnAttribute(GeneratedMark); }
+
 Function *GeneratedCode::adopt(std::unique_ptr<Module> Code, Function &Entry,
                                Function &Host, DebugLoc Location) {
   Function *Declaration = Function::Create(
@@ -50,6 +54,8 @@ static SmallVector<Function *> linkNeeded(Linker &Into, Module &M,
     if (F.isDeclaration())
       continue;
     F.setLinkage(GlobalValue::InternalLinkage);
+    F.addFnAttr(GeneratedMark);
+    F.addFnAttr(Attribute::NoInline);
     Added.push_back(&F);
   }
   return Added;
@@ -57,7 +63,6 @@ static SmallVector<Function *> linkNeeded(Linker &Into, Module &M,
 
 /// Link-time optimisation will see \p F again.
 static void protectFromOptimisers(Function &F, FunctionAnalysisManager &FAM) {
-  F.addFnAttr(Attribute::NoInline);
   for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
     L->setLoopAlreadyUnrolled();
@@ -96,8 +101,7 @@ bool GeneratedCode::linkInto(Module &M, FunctionPassManager &CleanUp,
         attachLocation(*F, *N.Location.get());
     }
   Nests.clear();
-  for (Function *F : linkNeeded(Into, M, loadRuntime(M)))
-    F->addFnAttr(Attribute::NoInline);
+  linkNeeded(Into, M, loadRuntime(M));
   return true;
 }
 

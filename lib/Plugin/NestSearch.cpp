@@ -171,7 +171,8 @@ private:
 
 bool transformFunction(Function &F, FunctionAnalysisManager &FAM,
                        const Options &Opts, ModuleOutput &Output) {
-  if (F.isDeclarationForLinker() || FAM.getResult<LoopAnalysis>(F).empty())
+  if (F.isDeclarationForLinker() || isGenerated(F) ||
+      FAM.getResult<LoopAnalysis>(F).empty())
     return false;
   Expected<Options> Own = applyAnnotations(Opts, F);
   if (!Own) {

@@ -3,6 +3,7 @@
 #include "isochron/Report/Html.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
+#include <array>
 #include <set>
 
 using namespace llvm;
@@ -145,7 +146,7 @@ private:
     Point Sink = *min_element(
         Points, [&](Point A, Point B) { return Distance(A) < Distance(B); });
     isl::set At = S.Domain;
-    for (auto [Dim, Value] : enumerate(ArrayRef{Sink.first, Sink.second}))
+    for (auto [Dim, Value] : enumerate(std::array{Sink.first, Sink.second}))
       At =
           isl::manage(isl_set_fix_val(At.release(), isl_dim_set, Dim,
                                       isl_val_int_from_si(M.Ctx.get(), Value)));

@@ -1,7 +1,8 @@
 # Whatever links to one of these targets is compiled with Isochron.
 add_library(IsochronCpu INTERFACE)
 target_compile_options(IsochronCpu INTERFACE
-  "-fpass-plugin=$<TARGET_FILE:IsochronPlugin>")
+  "$<BUILD_INTERFACE:-fpass-plugin=$<TARGET_FILE:IsochronPlugin>>"
+  "$<INSTALL_INTERFACE:-fpass-plugin=$<TARGET_FILE:Isochron::Plugin>>")
 add_dependencies(IsochronCpu IsochronPlugin)
 
 add_library(IsochronMulticore INTERFACE)
@@ -32,7 +33,7 @@ install(TARGETS IsochronPlugin IsochronCpu IsochronMulticore
 install(FILES ${PROJECT_BINARY_DIR}/lib/isochron.cfg DESTINATION lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/ DESTINATION bin
   USE_SOURCE_PERMISSIONS FILES_MATCHING PATTERN "isochron-*")
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/isochron)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/isochron)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/isochron)
 
 include(CMakePackageConfigHelpers)

@@ -13,6 +13,9 @@ namespace isochron {
 /// An empty module with the context, target and data layout of \p Like.
 std::unique_ptr<llvm::Module> makeSideModule(const llvm::Module &Like);
 
+/// Whether an earlier run put \p F into its module.
+bool isGenerated(const llvm::Function &F);
+
 class GeneratedCode {
 public:
   /// Takes the code of the nest at \p Location, and returns the declaration by

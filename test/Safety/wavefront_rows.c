@@ -1,0 +1,20 @@
+// A two-dimensional recurrence on the left and upper neighbours, written in row
+// order.
+// RUN: %same-output %s --allow-unchanged -isochron-target=cpu,multicore
+// RUN: %same-output %s --allow-unchanged -isochron-target=cpu,multicore -isochron-force
+
+#include "../Inputs/data.h"
+
+enum { N = 1024 };
+unsigned A[N][N];
+NOINLINE void kernel(int n) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++)
+      A[i][j] = A[i - 1][j] + A[i][j - 1] + 1;
+}
+int main(void) {
+  FILL(unsigned, A, 100);
+  for (int r = 0; r < 60; r++)
+    kernel(N);
+  SHOW(A);
+}
