@@ -10,7 +10,11 @@ using namespace llvm;
 namespace {
 
 /// Cycles on a typical out-of-order core.
-constexpr double CallCycles = 20, ForwardingCycles = 6, LoopEntryCycles = 12;
+constexpr double CallCycles = 20, ForwardingCycles = 6, LoopEntryCycles = 12,
+                 JumpCycles = 2, LockstepCycles = 8;
+/// One access can walk this many rows at once before the prefetcher loses
+/// track.
+constexpr double MostStreams = 16;
 
 /// The demand on each kind of execution unit in one iteration.
 struct Demand {
@@ -54,6 +58,7 @@ private:
   double countDistinctLoads(unsigned Op);
   void addAccess(unsigned Op, double Copies, Demand &Into) const;
   void addCompute(unsigned Op, double Copies, Demand &Into) const;
+  bool isInLockstep() const;
   double chainCycles() const;
   double iterationCycles();
 
@@ -125,8 +130,17 @@ KernelDesigner::LaneLayout KernelDesigner::layoutOf(unsigned Access) const {
   const Array &Of = Space.N.M.Arrays[S.Accesses[Access].Array];
   Vector Step = stepAlong(Shape, Lanes.Direction);
   uint32_t Moved = iteratorsMovedBy(Step);
-  if (Of.IsTemporary && popcount(Moved) == 1)
-    return Consecutive;
+  // A temporary that moves along the chosen row is laid out along it.
+  if (Of.IsTemporary && Space.TemporaryRow &&
+      any_of(zip(W.Loops, Motions), [&](auto Entry) {
+        auto [Loop, Along] = Entry;
+        return Loop.Row == Space.TemporaryRow &&
+               movesAlong(Shape, Along.Direction);
+      }))
+    return W.find(PlanNode::Lanes)->Row == Space.TemporaryRow &&
+                   popcount(Moved) == 1
+               ? Consecutive
+               : Scattered;
   if (!Of.IsContiguous || Moved != 1U << (Step.size() - 1))
     return Scattered;
   if (Step.back() == 1)
@@ -284,10 +298,13 @@ double KernelDesigner::countDistinctLoads(unsigned Op) {
 void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
   const Operation &O = S.Body[Op];
   double &Unit = O.Kind == Operation::Store ? Into.Stores : Into.Loads;
+  double Lines = layoutOf(O.Ref) == Scattered ? VectorLength
+                 : layoutOf(O.Ref) == Uniform ? 0.2
+                                              : 1;
   if (jumps(O.Ref))
-    Into.Stalls += Copies * (layoutOf(O.Ref) == Scattered ? VectorLength
-                             : layoutOf(O.Ref) == Uniform ? 0.2
-                                                          : 1);
+    Into.Stalls += Copies * Lines * JumpCycles;
+  else if (!W.IsSmall && Copies * Lines > MostStreams && moves(Op, Inner))
+    Into.Stalls += Copies * Lines * 0.3;
   switch (layoutOf(O.Ref)) {
   case Uniform:
     Unit += Copies;
@@ -303,7 +320,7 @@ void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
     break;
   case Scattered:
     Unit += Copies * VectorLength;
-    Into.Shuffles += Copies * VectorLength;
+    Into.Shuffles += Copies * VectorLength * 1.3;
     break;
   }
 }
@@ -334,6 +351,20 @@ void KernelDesigner::addCompute(unsigned Op, double Copies,
     Into.Unpipelined += Copies * CallCycles * (IsVector ? VectorLength : 1);
     break;
   }
+}
+
+/// Whether the innermost loop must test, in each iteration, which members of
+/// the gang run which of its statements.
+bool KernelDesigner::isInLockstep() const {
+  uint64_t Gangs = 0;
+  for (const EnclosingLoop &Loop : W.Loops) {
+    if (Loop.Step != PlanNode::Serial)
+      Gangs |= Loop.bit();
+  }
+  Gangs &= InnerLoop ? ~W.Loops[*InnerLoop].bit() : 0;
+  return Gangs && !W.Loops[*InnerLoop].HasOneStatement &&
+         any_of(*W.Loops[*InnerLoop].Open,
+                [&](const Pattern *Open) { return Open->differsIn(Gangs); });
 }
 
 /// The longest wait of an iteration of the innermost loop for the one before.
@@ -408,6 +439,8 @@ double KernelDesigner::iterationCycles() {
   }
   double Spills = std::max(0.0, Registers - Target.VectorRegisters);
   double Work = Steady.cycles() + 0.5 + 0.5 * Spills;
+  if (isInLockstep())
+    Work = 1.5 * Work + LockstepCycles;
   double Chain = chainCycles();
   Result.IsLatencyBound = Chain > 1.5 * Work;
   return std::max(Work, Chain) + 0.05 * std::min(Work, Chain) + Accumulating +

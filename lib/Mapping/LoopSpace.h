@@ -79,6 +79,8 @@ public:
   std::vector<Pattern> AllPatterns;
   std::map<unsigned, Geometry> Geometries;
   Vector RowExtents;
+  /// The row along which temporaries are adjacent, if not their last.
+  std::optional<unsigned> TemporaryRow;
 
   Patterns patterns() const;
 

@@ -14,7 +14,7 @@ constexpr unsigned long MappingOperations = 40'000'000;
 constexpr int64_t SearchSteps = 400'000;
 constexpr unsigned DeepestNest = 16, MostFusedStatements = 16;
 /// Touching fresh memory, per element.
-constexpr double FreshElementCycles = 2;
+constexpr double FreshElementCycles = 4;
 
 /// Guards, buffers and the first tile; and the least work that threads speed
 /// up.
@@ -127,9 +127,22 @@ Mapped Mapper::mapBand(const Group &G, ArrayRef<Row> Band) {
       continue;
     LeastSpill = Spill;
     bool NeedsTiles = Spill < spilledCycles(G, {}, {});
-    Mapped Candidate = tileBand(*Space, Tiled, NeedsTiles);
-    charge(Candidate, Spill);
-    keepCheaper(Best, std::move(Candidate));
+    auto Try = [&](std::optional<unsigned> TemporaryRow) {
+      Space->TemporaryRow = TemporaryRow;
+      Mapped Candidate = tileBand(*Space, Tiled, NeedsTiles);
+      charge(Candidate, Spill + (TemporaryRow ? 0.03 * Candidate.Cycles : 0));
+      keepCheaper(Best, std::move(Candidate));
+    };
+    Try(std::nullopt);
+    for (unsigned Row = 0; Row < Tiled; ++Row)
+      if (any_of(Temporaries, [&](const auto &Entry) {
+            const auto &[Which, Users] = Entry;
+            return !Users.empty() && holdsAll(G.Statements, Users) &&
+                   findDimensionFollowing(M, Which, Users, Band[Row])
+                           .value_or(~0U) < M.Arrays[Which].Rank - 1 &&
+                   M.Arrays[Which].Rank > 1;
+          }))
+        Try(Row);
   }
   return Best;
 }

@@ -186,7 +186,7 @@ Mapped Tiler::run(bool NeedsTiles) {
   Patterns Open = dropThinDependences(Tiles.Absent);
   if (!Tiles.Absent.empty()) {
     Arrangement Fast = price(Open, Lengths, nullptr);
-    if (Fast.Price.total() < 0.8 * Main.Price.total())
+    if (Fast.Price.total() < 0.9 * Main.Price.total())
       Main = std::move(Fast);
     else
       Tiles.Absent.clear();
