@@ -16,42 +16,26 @@ static llvm::Error outOfBudget() {
   return refuse("Feautrier's scheduler exceeded its budget");
 }
 
-/// Requires every goal that can be attained, and returns how many.
-static Expected<unsigned> requireMost(RowProgram &Program,
-                                      ArrayRef<std::vector<LinearExpr>> Goals) {
-  std::optional<std::vector<bool>> Attainable = Program.findAttainable(Goals);
-  if (!Attainable)
-    return outOfBudget();
-  for (auto [Which, Goal] : llvm::enumerate(Goals))
-    if ((*Attainable)[Which])
-      for (const LinearExpr &Distance : Goal)
-        Program.requireNonNegative(Distance - 1);
-  return llvm::count(*Attainable, true);
-}
-
-/// Makes the row carry as many cones as it can. If none can be carried whole,
-/// as happens in recurrences not split by level, it carries all but a face of
-/// as many as it can. Returns whether it carries anything.
+/// Makes the row carry every cone that any legal row does. Returns whether
+/// there is one.
 static Expected<bool> requireProgress(RowProgram &Program,
                                       ArrayRef<DependenceCone> Cones) {
-  std::vector<std::vector<LinearExpr>> Whole, Interior;
+  std::vector<std::vector<LinearExpr>> AtVertices;
   for (const DependenceCone &Cone : Cones) {
     Program.requireDistance(Cone, 0);
-    Whole.emplace_back();
-    Interior.emplace_back(1);
-    for (const IntVector &G : Cone.Points) {
-      LinearExpr Distance = Program.distanceAt(Cone, G);
-      Interior.back().front().add(Distance);
+    AtVertices.emplace_back();
+    for (const IntVector &G : Cone.Points)
       if (G[0] != 0)
-        Whole.back().push_back(std::move(Distance));
-    }
+        AtVertices.back().push_back(Program.distanceAt(Cone, G));
   }
-  Expected<unsigned> Met = requireMost(Program, Whole);
-  if (Met && *Met == 0)
-    Met = requireMost(Program, Interior);
-  if (!Met)
-    return Met.takeError();
-  return *Met != 0;
+  std::optional<std::vector<bool>> Carried = Program.findAttainable(AtVertices);
+  if (!Carried)
+    return outOfBudget();
+  for (auto [Which, Distances] : llvm::enumerate(AtVertices))
+    if ((*Carried)[Which])
+      for (const LinearExpr &Distance : Distances)
+        Program.requireNonNegative(Distance - 1);
+  return llvm::is_contained(*Carried, true);
 }
 
 /// Whether the latency can be bounded along the ray \p G: some parameter with a

@@ -1,48 +1,32 @@
 #include "isochron/Solver/Farkas.h"
+#include "DoubleDescription.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>
 
 using namespace isochron;
 
-static constexpr unsigned long FarkasOperations = 200'000;
 static constexpr size_t CacheCapacity = 1 << 14;
-static constexpr int64_t LargestBound = int64_t(1) << 28;
-static constexpr long LargestEntry = (1L << 31) - 1;
+static constexpr long LargestEntry = 1L << 28;
 
-/// Appends the rows of \p Matrix to \p Rows, from column \p First on. Returns
-/// whether all of them were small enough.
-static bool takeRows(isl_mat *Matrix, int First, std::vector<IntVector> &Rows) {
-  bool AllTaken = Matrix != nullptr;
+/// Returns the rows of \p Matrix, which it frees, except those with a huge
+/// entry. A constraint left out only makes a polyhedron larger.
+static std::vector<IntVector> takeRows(isl_mat *Matrix) {
+  std::vector<IntVector> Rows;
+  int NumColumns = isl_mat_cols(Matrix);
   for (int R = 0, NumRows = isl_mat_rows(Matrix); R < NumRows; ++R) {
     IntVector Row;
-    bool Fits = true;
-    for (int C = First, End = isl_mat_cols(Matrix); Fits && C < End; ++C) {
+    for (int C = 0; C < NumColumns; ++C) {
       isl::val Entry = isl::manage(isl_mat_get_element_val(Matrix, R, C));
-      Fits = !Entry.is_null() &&
-             isl_val_cmp_si(Entry.get(), LargestEntry) <= 0 &&
-             isl_val_cmp_si(Entry.get(), -LargestEntry) >= 0;
-      if (Fits)
-        Row.push_back(isl_val_get_num_si(Entry.get()));
+      if (Entry.is_null() || isl_val_cmp_si(Entry.get(), LargestEntry) > 0 ||
+          isl_val_cmp_si(Entry.get(), -LargestEntry) < 0)
+        break;
+      Row.push_back(isl_val_get_num_si(Entry.get()));
     }
-    if (Fits)
+    if (Row.size() == static_cast<size_t>(NumColumns))
       Rows.push_back(std::move(Row));
-    AllTaken &= Fits;
   }
   isl_mat_free(Matrix);
-  return AllTaken;
-}
-
-static bool takeConstraints(const isl::basic_set &Set, int First,
-                            Polyhedron &P) {
-  bool AllTaken = takeRows(
-      isl_basic_set_equalities_matrix(Set.get(), isl_dim_cst, isl_dim_param,
-                                      isl_dim_set, isl_dim_div),
-      First, P.Equalities);
-  return takeRows(isl_basic_set_inequalities_matrix(Set.get(), isl_dim_cst,
-                                                    isl_dim_param, isl_dim_set,
-                                                    isl_dim_div),
-                  First, P.Inequalities) &&
-         AllTaken;
+  return Rows;
 }
 
 std::optional<std::vector<Polyhedron>>
@@ -59,11 +43,10 @@ isochron::toPolyhedra(const isl::set &Set) {
       return std::nullopt;
     Polyhedron &P = Result.emplace_back();
     P.Dimension = isl_basic_set_dim(Piece.get(), isl_dim_all);
-    // A constraint left out only makes the polyhedron larger.
-    takeConstraints(Piece, 0, P);
-    llvm::erase_if(P.Inequalities, [&](const IntVector &Row) {
-      return std::abs(Row[0]) > LargestBound;
-    });
+    P.Equalities = takeRows(isl_basic_set_equalities_matrix(
+        Piece.get(), isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div));
+    P.Inequalities = takeRows(isl_basic_set_inequalities_matrix(
+        Piece.get(), isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div));
     sortUnique(P.Inequalities);
   }
   return Result;
@@ -88,25 +71,16 @@ isl::basic_set isochron::toBasicSet(isl::ctx Ctx, const Polyhedron &P) {
       isl_dim_param, isl_dim_set, isl_dim_div));
 }
 
-static std::optional<Generators> computeGenerators(isl_ctx *Ctx,
-                                                   const Polyhedron &P) {
-  Budget Work(Ctx, FarkasOperations);
-  isl::basic_set Coefficients =
-      isl::manage(isl_basic_set_coefficients(toBasicSet(Ctx, P).release()));
-  Polyhedron Dual;
-  if (!takeConstraints(Coefficients, 1, Dual) || Work.failed())
-    return std::nullopt;
-  Generators Result = std::move(Dual.Inequalities);
-  for (const IntVector &Line : Dual.Equalities) {
-    Result.push_back(Line);
-    Result.push_back(negated(Line));
-  }
-  sortUnique(Result);
-  return Result;
+static std::optional<Generators> computeGenerators(const Polyhedron &P) {
+  std::vector<IntVector> Inequalities{{1}};
+  llvm::append_range(Inequalities, P.Inequalities);
+  std::optional<Generators> Rays =
+      findRays(1 + P.Dimension, P.Equalities, Inequalities);
+  bool HasVertex = Rays && !Rays->empty() && Rays->back()[0] != 0;
+  return Rays && !HasVertex ? Generators() : Rays;
 }
 
 std::optional<Generators> isochron::findGenerators(const Polyhedron &P) {
-  thread_local IslContext Ctx = makeIslContext();
   thread_local std::map<std::vector<int64_t>, std::optional<Generators>> Cache;
 
   std::vector<int64_t> Key{P.Dimension,
@@ -118,7 +92,7 @@ std::optional<Generators> isochron::findGenerators(const Polyhedron &P) {
     Cache.clear();
   auto [Entry, IsNew] = Cache.try_emplace(std::move(Key));
   if (IsNew)
-    Entry->second = computeGenerators(Ctx.get(), P);
+    Entry->second = computeGenerators(P);
   return Entry->second;
 }
 
@@ -135,29 +109,13 @@ isochron::findHullGenerators(llvm::ArrayRef<Polyhedron> Pieces) {
   return Result;
 }
 
-/// The rays of the cone of vectors whose product with all of \p Rays is
-/// non-negative.
-static std::optional<Generators> findDualCone(const Generators &Rays,
-                                              unsigned Dimension) {
-  Polyhedron Cone{Dimension};
-  for (const IntVector &Ray : Rays)
-    Cone.Inequalities.emplace_back(1).append(Ray);
-  std::optional<Generators> Dual = findGenerators(Cone);
-  if (!Dual)
-    return std::nullopt;
-  llvm::erase_if(*Dual, [](const IntVector &G) { return G[0] != 0; });
-  for (IntVector &Ray : *Dual)
-    Ray.erase(Ray.begin());
-  return Dual;
-}
-
 Generators isochron::removeRedundant(Generators Given) {
   sortUnique(Given);
   if (Given.size() < 2)
     return Given;
   unsigned Dimension = Given.front().size();
-  if (std::optional<Generators> Dual = findDualCone(Given, Dimension))
-    if (std::optional<Generators> Minimal = findDualCone(*Dual, Dimension))
+  if (std::optional<Generators> Dual = findRays(Dimension, {}, Given))
+    if (std::optional<Generators> Minimal = findRays(Dimension, {}, *Dual))
       return *Minimal;
   return Given;
 }

@@ -48,6 +48,19 @@ void isochron::sortUnique(std::vector<IntVector> &Vectors) {
   Vectors.erase(llvm::unique(Vectors), Vectors.end());
 }
 
+bool isochron::projectAlong(IntVector &V, ArrayRef<int64_t> Along,
+                            ArrayRef<int64_t> Normal) {
+  std::array Factors{dot(Normal, Along), -dot(Normal, V)};
+  if (Factors[1] == 0)
+    return true;
+  for (auto [Entry, Step] : llvm::zip_equal(V, Along))
+    Entry = dot(Factors, {Entry, Step});
+  if (maxNorm(V) == DotLimit || maxNorm(Factors) == DotLimit)
+    return false;
+  makePrimitive(V);
+  return true;
+}
+
 std::optional<std::vector<IntVector>>
 isochron::findKernel(ArrayRef<IntVector> Rows, unsigned Size) {
   std::vector<IntVector> Basis(Size, IntVector(Size));
@@ -60,17 +73,9 @@ isochron::findKernel(ArrayRef<IntVector> Rows, unsigned Size) {
       continue;
     IntVector Pivot = dot(Row, *Found) > 0 ? *Found : negated(*Found);
     Basis.erase(Found);
-    int64_t Scale = dot(Row, Pivot);
-    for (IntVector &B : Basis) {
-      int64_t Excess = dot(Row, B);
-      if (Excess == 0)
-        continue;
-      for (unsigned I = 0; I != Size; ++I)
-        B[I] = dot({Scale, -Excess}, {B[I], Pivot[I]});
-      if (maxNorm(B) == DotLimit || maxNorm({Scale, Excess}) == DotLimit)
+    for (IntVector &B : Basis)
+      if (!projectAlong(B, Pivot, Row))
         return std::nullopt;
-      makePrimitive(B);
-    }
   }
   return Basis;
 }

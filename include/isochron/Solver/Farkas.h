@@ -35,13 +35,9 @@ std::optional<std::vector<Polyhedron>> toPolyhedra(const isl::set &Set);
 /// The integer points of \p P.
 isl::basic_set toBasicSet(isl::ctx Ctx, const Polyhedron &P);
 
-/// Returns the generators, sorted, of a polyhedron that lies between \p P and
-/// its integer points; none if that is empty. Returns nothing if the budget
-/// runs out or an entry is too large.
-///
-/// Results are cached by content, so statements of one shape share them. The
-/// work is not charged to the caller's budget, which keeps the output
-/// independent of what the cache holds.
+/// Returns the generators of \p P, sorted; none if it is empty. Returns nothing
+/// if there are too many or an entry is too large. Results are cached by
+/// content, so statements of one shape share them.
 std::optional<Generators> findGenerators(const Polyhedron &P);
 
 /// The generators of the convex hull of \p Pieces.

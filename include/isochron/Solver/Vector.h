@@ -29,6 +29,11 @@ void makePrimitive(llvm::MutableArrayRef<int64_t> V);
 /// Sorts \p Vectors and drops the repeats.
 void sortUnique(std::vector<IntVector> &Vectors);
 
+/// Makes \p V orthogonal to \p Normal by adding a multiple of \p Along, whose
+/// product with Normal is positive, and rescaling. Returns false on overflow.
+bool projectAlong(IntVector &V, llvm::ArrayRef<int64_t> Along,
+                  llvm::ArrayRef<int64_t> Normal);
+
 /// Returns a basis of the vectors of \p Size entries that are orthogonal to all
 /// of \p Rows, or nothing on overflow. Unit vectors that qualify are in it, in
 /// their order.
