@@ -25,6 +25,7 @@ Scope = tuple[str, ...]
 ELEMENTS = ("double",) * 5 + ("float",) * 4 + (
     "int", "int", "unsigned", "uint8_t", "int16_t", "int64_t")
 COUNTER_TYPES = ("int",) * 7 + ("long", "long", "unsigned", "size_t", "short")
+SCHEDULERS = ("auto",) * 5 + ("darte-vivien", "feautrier", "tvpi")
 # Around the widths of vectors, register tiles and cache tiles.
 EDGES = (2, 4, 6, 8, 12, 16, 16, 24, 32, 32, 48, 64, 64, 96, 128, 256, 512)
 MAX_INSTANCES = 3_000_000
@@ -316,7 +317,7 @@ class Generator:
         calls.append(replace(self.call(body, EDGES[:10]),
                              overlap=self.overlap()))
         target = self.pick(("cpu", "multicore"))
-        scheduler = self.pick(("auto",) * 4 + ("darte-vivien", "feautrier"))
+        scheduler = self.pick(SCHEDULERS)
         options = [f"-isochron-target={target}",
                    f"-isochron-scheduler={scheduler}"]
         options += ["-isochron-force"] * self.chance(0.9)

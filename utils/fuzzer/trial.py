@@ -12,7 +12,8 @@ from harness.toolchain import Failure
 
 COMMON_FLAGS = ("-w", "-fuse-ld=lld")
 REFERENCE_FLAGS = ("-O0", "-fsanitize=undefined", "-fsanitize-trap=undefined")
-MISSED = re.compile(r"remark: (.*) \[-Rpass-missed=isochron\]")
+# The driver's own loops are the ones marked optnone.
+MISSED = re.compile(r"remark: (?!.*optnone)(.*) \[-Rpass-missed=isochron\]")
 CRASH_CAUSE = re.compile(r"Assertion .*|(?:LLVM ERROR|fatal error): .*"
                          r"|UNREACHABLE .*|\w+\.c:\d+: .*")
 
