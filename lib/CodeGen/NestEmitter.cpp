@@ -63,6 +63,21 @@ static Value *emitWork(IRBuilderBase &B, Evaluator &Values,
   return Sum;
 }
 
+/// The work as the runtime takes it; when forced, enough for any threads.
+static Value *emitCycles(IRBuilderBase &B, Evaluator &Values,
+                         const WorkEstimate &Work, bool Force) {
+  if (Force)
+    return B.getInt64(INT64_MAX);
+  return B.CreateIntrinsic(B.getInt64Ty(), Intrinsic::fptosi_sat,
+                           emitWork(B, Values, Work));
+}
+
+static WorkEstimate estimateWholeNest(const Model &M, const Plan &P,
+                                      ArrayRef<double> CyclesPerInstance) {
+  return estimateWork(M, P.Root.Statements, CyclesPerInstance,
+                      [&](unsigned S) { return M.Statements[S].Domain; });
+}
+
 static Value *boxField(IRBuilderBase &B, Value *Box, unsigned Row,
                        bool IsHigh) {
   return B.CreateConstGEP1_64(B.getInt64Ty(), Box,
@@ -184,10 +199,7 @@ void TileEmitter::emit(const TileCall &Call) {
                 {Band, Frame, Box, Space.PrivateArea});
     return;
   }
-  Value *Cycles = Force
-                      ? cast<Value>(B.getInt64(INT64_MAX))
-                      : B.CreateIntrinsic(B.getInt64Ty(), Intrinsic::fptosi_sat,
-                                          emitWork(B, Values, Call.Work));
+  Value *Cycles = emitCycles(B, Values, Call.Work, Force);
   callRuntime(B, "isochron_run_tiles_threaded", B.getVoidTy(),
               {Band, Frame, Box, Space.Record, Cycles});
 }
@@ -195,9 +207,7 @@ void TileEmitter::emit(const TileCall &Call) {
 Value *isochron::emitSizeTest(IRBuilderBase &B, const Model &M, const Plan &P,
                               ArrayRef<Value *> Parameters) {
   Budget Limit(M.Context.ctx(), SizeTestOperations);
-  WorkEstimate Work =
-      estimateWork(M, P.Root.Statements, P.OriginalCycles,
-                   [&](unsigned S) { return M.Statements[S].Domain; });
+  WorkEstimate Work = estimateWholeNest(M, P, P.OriginalCycles);
   if (Limit.failed())
     return B.getFalse();
   Evaluator Values(B);
@@ -211,16 +221,21 @@ Error isochron::emitNest(IRBuilderBase &B, const Model &M,
                          const Bindings &Bound, BasicBlock *Bail,
                          const EmitOptions &Options) {
   Program Code;
+  WorkEstimate Work;
   {
     Budget Limit(M.Context.ctx(), LoweringOperations);
     Code = lowerPlan(M, Deps, P, Options.Target);
+    if (Code.IsThreaded)
+      Work = estimateWholeNest(M, P, P.PlannedCycles);
     if (Error E = Limit.check("generating its loops"))
       return E;
   }
   NestContext Nest{M, Code, Bound, Options.Target};
   Evaluator Values(B);
   bindParameters(Values, M, Bound.Parameters);
-  Workspace Space = emitAcquire(B, Nest, Values, Bail);
+  Value *Cycles =
+      Code.IsThreaded ? emitCycles(B, Values, Work, Options.Force) : nullptr;
+  Workspace Space = emitAcquire(B, Nest, Values, Cycles, Bail);
   TileEmitter Tiles(B, Nest, Values, Space, Options.Force);
   auto EmitTiles = [&](const TileCall &Call) { Tiles.emit(Call); };
   LoopEmitter(B, Nest, Values, Space.PrivateArea, EmitTiles).emit(Code.Root);

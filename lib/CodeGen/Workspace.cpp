@@ -76,7 +76,8 @@ static Value *emitLayout(IRBuilderBase &B, Evaluator &Values,
 }
 
 Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
-                                Evaluator &Values, BasicBlock *Bail) {
+                                Evaluator &Values, Value *Cycles,
+                                BasicBlock *Bail) {
   Value *SharedBytes = B.getInt64(0), *PrivateBytes = B.getInt64(0);
   bool IsNeeded = Nest.Code.IsThreaded;
   for (const Buffer &Storage : Nest.Code.Buffers) {
@@ -96,9 +97,8 @@ Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
   Value *Record = emitSlot(
       B, ArrayType::get(B.getInt64Ty(), sizeof(runtime::Workspace) / 8));
   Value *Threads =
-      Nest.Code.IsThreaded
-          ? callRuntime(B, "isochron_count_threads", B.getInt64Ty(), {})
-          : B.getInt64(1);
+      Cycles ? callRuntime(B, "isochron_count_threads", B.getInt64Ty(), Cycles)
+             : B.getInt64(1);
   Value *Acquired = callRuntime(B, "isochron_acquire", B.getInt64Ty(),
                                 {Record, SharedBytes, PrivateBytes, Threads});
   BasicBlock *Ready =

@@ -19,9 +19,11 @@ struct Workspace {
 };
 
 /// Fills in the layouts and the shared area of \p Nest. Branches to \p Bail if
-/// the memory cannot be had.
+/// the memory cannot be had. \p Cycles, the nest's work, is null unless it has
+/// threads.
 Workspace emitAcquire(llvm::IRBuilderBase &B, NestContext &Nest,
-                      Evaluator &Values, llvm::BasicBlock *Bail);
+                      Evaluator &Values, llvm::Value *Cycles,
+                      llvm::BasicBlock *Bail);
 
 void emitRelease(llvm::IRBuilderBase &B, const Workspace &Space);
 

@@ -1,5 +1,6 @@
 #include "isochron/Runtime/Team.h"
 #include "isochron/Runtime/System.h"
+#include "isochron/Runtime/TileWalker.h"
 
 namespace isochron::runtime {
 namespace {
@@ -41,8 +42,18 @@ void runOnTeam(Int Threads, void (*Work)(void *, Int), void *Job) {
   Errno.Value = T.Errno;
 }
 
-Int isochron_count_threads() {
-  // The first call starts libomp, which probes the system.
+Int isochron_count_threads(Int Cycles) {
+  // About what it costs libomp to probe the system and create its threads.
+  constexpr Int StartUpCycles = 4000000;
+  static Int CyclesSoFar = 0;
+  Int Total = __atomic_load_n(&CyclesSoFar, __ATOMIC_RELAXED);
+  if (Total < StartUpCycles) {
+    // A lost update only delays the start.
+    Total += max(0, min(Cycles, StartUpCycles));
+    __atomic_store_n(&CyclesSoFar, Total, __ATOMIC_RELAXED);
+    if (Total < StartUpCycles)
+      return 1;
+  }
   SavedErrno Errno;
   return omp_in_parallel() ? 1 : omp_get_max_threads();
 }

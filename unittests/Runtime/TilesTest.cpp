@@ -209,7 +209,7 @@ TEST(Threads, FinishWhenFewerAreGranted) {
     Inner.Band.ParallelRows = ParallelRows;
     std::once_flag Once;
     Outer.runOnWorkerToo([&] {
-      EXPECT_EQ(isochron_count_threads(), 1);
+      EXPECT_EQ(isochron_count_threads(Plenty), 1);
       std::call_once(Once, [&] { Inner.run(4); });
     });
     Inner.expectContractKept();

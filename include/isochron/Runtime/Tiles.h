@@ -48,8 +48,10 @@ struct Workspace {
 
 extern "C" {
 
-/// The number of threads that may work on a nest started from here.
-Int isochron_count_threads();
+/// The number of threads that may work on a nest started from here, which
+/// would take one thread \p Cycles. It is 1 until the nests of the module have
+/// together had enough work to repay starting the OpenMP runtime.
+Int isochron_count_threads(Int Cycles);
 
 /// Fills in \p Space; returns 0 if the memory cannot be had or a size is
 /// negative. Leaves errno alone.
