@@ -2,8 +2,12 @@
 #include "isochron/Plugin/Host.h"
 #include "isochron/Plugin/Phases.h"
 #include "isochron/Support/Refusal.h"
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -20,6 +24,15 @@ static bool forbidsTransformation(const Loop *L) {
          getOptionalBoolLoopAttribute(L, "llvm.loop.vectorize.enable") ==
              false ||
          getOptionalIntLoopAttribute(L, "llvm.loop.vectorize.width") == 1;
+}
+
+/// At least the number of times that the innermost loops of \p L iterate.
+static uint64_t countIterations(const Loop *L, ScalarEvolution &Evolution) {
+  uint64_t Inner = L->isInnermost();
+  for (const Loop *Child : *L)
+    Inner = SaturatingAdd(Inner, countIterations(Child, Evolution));
+  uint64_t Trips = Evolution.getSmallConstantMaxTripCount(L);
+  return Trips ? SaturatingMultiply(Trips, Inner) : UINT64_MAX;
 }
 
 namespace {
@@ -68,6 +81,18 @@ private:
     });
   }
 
+  bool isTiny(const Candidate &C) {
+    constexpr uint64_t MaxIterations = 100;
+    // Not the cached analysis: later passes must find that as they left it.
+    ScalarEvolution Evolution(F, FAM.getResult<TargetLibraryAnalysis>(F),
+                              FAM.getResult<AssumptionAnalysis>(F),
+                              FAM.getResult<DominatorTreeAnalysis>(F), loops());
+    return all_of(C.Headers, [&](BasicBlock *Header) {
+      return countIterations(loops().getLoopFor(Header), Evolution) <=
+             MaxIterations;
+    });
+  }
+
   bool visitAll(ArrayRef<Candidate> Candidates) {
     bool Changed = false;
     for (const Candidate &C : Candidates)
@@ -110,6 +135,12 @@ private:
         if (forbidsTransformation(L))
           return make_error<LiftRefusal>(
               L->getStartLoc(), "optimisation is turned off for a loop");
+    // Under force too if it may be inlined, where a diverted nest would spoil
+    // the one around it.
+    bool MayBeInlined =
+        F.isDiscardableIfUnused() && !F.hasFnAttribute(Attribute::NoInline);
+    if ((!Opts.Force || MayBeInlined) && isTiny(C))
+      return refuse("it has too few iterations to repay a new version");
     return transformNest(C, FAM, Opts, Output.Code, Explanation);
   }
 

@@ -71,6 +71,10 @@ static cl::opt<unsigned, false, RangeParser<1U << 10, 1U << 30>>
     L2BytesFlag("isochron-l2-bytes", cl::cat(Category),
                 cl::desc("Size of one core's second-level cache"));
 
+static cl::opt<bool> TraceFlag(
+    "isochron-trace", cl::cat(Category),
+    cl::desc("Make the program say whether it runs each nest's new code"));
+
 static cl::bits<Printed> PrintFlag(
     "isochron-print", cl::desc("What to print of each nest, to stderr"),
     cl::values(clEnumValN(Printed::Model, "model", "Statements and accesses"),
@@ -94,6 +98,7 @@ Options optionsFromFlags() {
   Result.VectorRegisters = VectorRegistersFlag;
   Result.L1Bytes = L1BytesFlag;
   Result.L2Bytes = L2BytesFlag;
+  Result.Trace = TraceFlag;
   Result.Print = PrintFlag.getBits();
   Result.CleanUp = CleanUpFlag;
   Result.ReportFolder = ReportFlag;

@@ -10,6 +10,7 @@
 #include "isochron/Report/Html.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -156,6 +157,16 @@ private:
     return Error::success();
   }
 
+  void emitTrace(IRBuilderBase &B, StringRef Event) const {
+    constexpr int StandardError = 2;
+    std::string Line = formatv("isochron: {0} {1}:{2}\n", Event, Host.getName(),
+                               Location ? Location.getLine() : 0);
+    FunctionCallee Write = Host.getParent()->getOrInsertFunction(
+        "write", B.getInt64Ty(), B.getInt32Ty(), B.getPtrTy(), B.getInt64Ty());
+    B.CreateCall(Write, {B.getInt32(StandardError), B.CreateGlobalString(Line),
+                         B.getInt64(Line.size())});
+  }
+
   void divertTo(Function *Generated) {
     Nest.divert([&](IRBuilderBase &B, ArrayRef<Value *> LiveIns,
                     BasicBlock *Original) {
@@ -166,11 +177,19 @@ private:
       };
       if (Location)
         B.SetCurrentDebugLocation(Location);
+      if (Opts.Trace) {
+        IRBuilderBase::InsertPointGuard Resume(B);
+        B.SetInsertPoint(BasicBlock::Create(Host.getContext(), "", &Host));
+        emitTrace(B, "skipped");
+        Original = B.CreateBr(Original)->getParent();
+      }
       if (!Opts.Force) {
         auto Parameters = Nest.emitParameters(B, LiveIns, Original);
         ContinueIf(emitSizeTest(B, M, Chosen, Parameters), "isochron.large");
       }
       ContinueIf(B.CreateCall(Generated, LiveIns), "isochron.done");
+      if (Opts.Trace)
+        emitTrace(B, "ran");
     });
     dropStaleAttributes(Host);
   }

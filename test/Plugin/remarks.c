@@ -45,6 +45,13 @@ void single_loop(int n, double *a) {
     a[i] *= 2;
 }
 
+void tiny(double a[4][4]) {
+  // expected-remark@+1 {{too few iterations}}
+  for (int i = 0; i < 4; i++)
+    for (int j = 0; j < 4; j++)
+      a[j][i] *= 2;
+}
+
 void with_pragma(int n, double c[n][n], double a[n][n]) {
   // expected-remark@+1 {{optimisation is turned off for a loop}}
   for (int i = 0; i < n; i++)

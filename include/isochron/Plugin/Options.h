@@ -17,6 +17,8 @@ struct Options {
   SchedulerKind Scheduler = SchedulerKind::Auto;
   bool Force = false;
   bool IsOff = false;
+  /// Have programs say which version of each nest they run.
+  bool Trace = false;
   /// Where not zero, these replace what the target says of itself.
   unsigned VectorBits = 0, VectorRegisters = 0, L1Bytes = 0, L2Bytes = 0;
   /// One bit for each Printed.
