@@ -99,6 +99,23 @@ static std::optional<Polynomial> findPlane(const Address &Root,
   return std::nullopt;
 }
 
+/// Whether two references are to different parts of one allocation, as in
+/// work[i * n + j] and work[m * k + i * n + j].
+bool Arrays::areFarApart(const Reference &A, const Reference &B) const {
+  if (A.Offsets.size() > 1 || B.Offsets.size() > 1)
+    return false;
+  SmallVector<Monomial> Steps;
+  for (const Polynomial &Offset : {A.Offsets.front(), B.Offsets.front()})
+    for (const auto &[Fixed, Factor] : Values.factorise(Offset))
+      if (!Fixed.empty() && !Factor.isConstant())
+        Steps.push_back(Fixed);
+  Polynomial Gap = A.Offsets.front() - B.Offsets.front();
+  return !Steps.empty() && any_of(make_first_range(Gap.terms()), [&](const Monomial &M) {
+    return M.size() > 1 && Values.isInvariant(M) &&
+           none_of(Steps, [&](const Monomial &Step) { return divide(M, Step); });
+  });
+}
+
 void Arrays::assignArray(Instruction &Access, Reference &R) {
   Type *Element = getLoadStoreType(&Access);
   auto Bytes = [&](Type *T) { return Nest.layout().getTypeStoreSize(T); };
@@ -106,6 +123,7 @@ void Arrays::assignArray(Instruction &Access, Reference &R) {
     return findPlane(R.Root, Array.Planes) &&
            Bytes(Array.Element) == Bytes(Element) &&
            Array.IsGathered == (R.Offset != nullptr) &&
+           !areFarApart(reference(Array.Accesses.front()), R) &&
            reference(Array.Accesses.front()).Offsets.size() == R.Offsets.size();
   });
   if (Home == Layouts.end()) {

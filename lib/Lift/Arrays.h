@@ -73,6 +73,7 @@ public:
 private:
   llvm::LoadInst *asRow(const Address &A) const;
   void separateData(llvm::Instruction &Access, Reference &R);
+  bool areFarApart(const Reference &A, const Reference &B) const;
   void assignArray(llvm::Instruction &Access, Reference &R);
   void findShape(Layout &Array);
   llvm::Error check(const Layout &Array);

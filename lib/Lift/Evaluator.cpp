@@ -208,8 +208,47 @@ Evaluator::MaybeForm Evaluator::bitwise(Instruction &I) {
   return F;
 }
 
+/// Whether \p Place has unit coefficients and a counter that \p Length bounds.
+bool Evaluator::staysNear(const Polynomial &Place, const Polynomial &Length) {
+  auto IsBounded = [&](const Atom &A) {
+    BasicBlock *Exiting = A.Owner ? A.Owner->getExitingBlock() : nullptr;
+    if (!Exiting || Depth + 1 >= MaxDepth)
+      return false;
+    Test T = test(cast<BranchInst>(Exiting->getTerminator())->getCondition());
+    return T.Holds && anyAtom(*T.Holds, [&](const Atom &Bound) {
+             return anyAtom(Length, [&](const Atom &Part) { return &Part == &Bound; });
+           });
+  };
+  return (Place - Place.constant()).height() == 1 && anyAtom(Place, IsBounded);
+}
+
+/// Reads (i + 1) % n and (i - 1 + n) % n as the neighbours on a ring. A guard
+/// keeps the dividend within a turn of them.
+Evaluator::MaybeForm Evaluator::wrapAround(Instruction &I) {
+  bool IsSigned = I.getOpcode() == Instruction::SRem;
+  MaybeForm Place = exactly(I.getOperand(0), IsSigned);
+  MaybeForm Length = exactly(I.getOperand(1), IsSigned);
+  if (!Place || !Length || !isAffine(Place->Value) || isInvariant(Place->Value) ||
+      !isAffine(Length->Value) || !isInvariant(Length->Value) ||
+      !staysNear(Place->Value, Length->Value))
+    return std::nullopt;
+  Form Result = combine(*Place, *Length, Place->Value, true);
+  Result.IsExact = IsSigned;
+  Result.Needs.insert({Place->Value, 63, /*IsSigned=*/false});
+  Result.Needs.insert({Length->Value * 3 - Place->Value - 1, 63, false});
+  for (unsigned Turn = 0; Turn < 2; ++Turn) {
+    Polynomial Less = Result.Value - Length->Value;
+    Result.Value = intern({Atom::Select, nullptr, nullptr, Less, Result.Value,
+                           leaf(Condition::NonNegative, Less)});
+  }
+  return Result;
+}
+
 Evaluator::MaybeForm Evaluator::division(Instruction &I) {
   unsigned Opcode = I.getOpcode();
+  bool IsRemainder = Opcode == Instruction::SRem || Opcode == Instruction::URem;
+  if (IsRemainder && !isa<Constant>(I.getOperand(1)))
+    return wrapAround(I);
   const APInt *Constant = nullptr;
   if (!match(I.getOperand(1), m_APInt(Constant)) ||
       !Constant->isStrictlyPositive() ||
@@ -244,7 +283,6 @@ Evaluator::MaybeForm Evaluator::division(Instruction &I) {
       IsSigned && !I.isShift()
           ? intern({Atom::Quotient, nullptr, nullptr, F->Value, Divisor})
           : floor(F->Value, Divisor);
-  bool IsRemainder = Opcode == Instruction::SRem || Opcode == Instruction::URem;
   F->Value = IsRemainder ? F->Value - Quotient * Divisor : Quotient;
   F->IsExact = IsSigned || Divisor > 1;
   return F;
@@ -273,6 +311,20 @@ Evaluator::MaybeForm Evaluator::intrinsic(Instruction &I) {
   return F;
 }
 
+/// 1 where \p C holds and 0 elsewhere, if it tests a parity.
+std::optional<Polynomial> Evaluator::asBit(const Condition &C) const {
+  if (C.Kind != Condition::Zero && C.Kind != Condition::NonZero)
+    return std::nullopt;
+  for (const Monomial &M : make_first_range(C.Tested.terms())) {
+    if (M.size() != 1 || Atoms[M[0]].Kind != Atom::Floor || Atoms[M[0]].Second != 2)
+      continue;
+    Polynomial Parity = Atoms[M[0]].First - Polynomial(M, 2);
+    if (C.Tested == Parity || C.Tested == Parity - 1)
+      return (C.Tested == Parity) == (C.Kind == Condition::NonZero) ? Parity : 1 - Parity;
+  }
+  return std::nullopt;
+}
+
 Evaluator::MaybeForm Evaluator::select(Value *Choice, const Form &Then,
                                        const Form &Else) {
   Test T = test(Choice);
@@ -280,6 +332,13 @@ Evaluator::MaybeForm Evaluator::select(Value *Choice, const Form &Then,
     return std::nullopt;
   Form Result = combine(Then, Else, 0, true);
   Result.Needs.insert(T.Needs.begin(), T.Needs.end());
+  // LLVM spells (t % 2) * n as a select.
+  Polynomial Difference = Then.Value - Else.Value;
+  std::optional<Polynomial> Bit = asBit(*T.Holds);
+  if (Bit && isInvariant(Difference)) {
+    Result.Value = Else.Value + Difference * *Bit;
+    return Result;
+  }
   auto Choose = [&](const Polynomial &A, const Polynomial &B) {
     return A == B ? A : intern({Atom::Select, nullptr, nullptr, A, B, T.Holds});
   };
@@ -291,7 +350,6 @@ Evaluator::MaybeForm Evaluator::select(Value *Choice, const Form &Then,
     return Result;
   }
   // One of two rows, or one of two places in a row.
-  Polynomial Difference = Then.Value - Else.Value;
   if (!isAffine(Difference))
     return std::nullopt;
   int64_t Unit = std::max<int64_t>(Difference.content(), 1);

@@ -143,6 +143,9 @@ private:
   MaybeForm intrinsic(llvm::Instruction &I);
   MaybeForm extension(llvm::Instruction &I);
   MaybeForm induction(llvm::PHINode &Phi, const Form &Start);
+  bool staysNear(const Polynomial &Place, const Polynomial &Length);
+  MaybeForm wrapAround(llvm::Instruction &I);
+  std::optional<Polynomial> asBit(const Condition &C) const;
   MaybeForm select(llvm::Value *Choice, const Form &Then, const Form &Else);
   MaybeForm inRange(Form F, unsigned Bits, bool IsSigned);
   MaybeForm exactly(llvm::Value *V, bool IsSigned);

@@ -61,8 +61,7 @@ static isl::set smallHull(const isl::set &Set) {
   return Hull;
 }
 
-Expected<isl::set> lift::findContext(Spaces &Isl,
-                                         ArrayRef<Segment> Segments) {
+Expected<isl::set> lift::findContext(Spaces &Isl, ArrayRef<Segment> Segments) {
   std::map<unsigned, SmallSetVector<const BasicBlock *, 4>, std::greater<>>
       ByDepth;
   for (const Segment &S : Segments)
@@ -130,13 +129,22 @@ static isl::set withoutUnusedParameters(const isl::set &Set) {
   return isl::manage(isl_set_drop_unused_params(Set.copy()));
 }
 
+/// Numbers the instructions that may trap in the order in which the nest meets
+/// them. Any other has the highest number among those it depends on.
 void GuardPlanner::findStages() {
-  unsigned Count = 0;
-  for (Instruction &I : Nest.prologue()) {
+  DenseMap<const Instruction *, const Instruction *> HoistedFrom;
+  for (const auto &[Hoisted, Originals] : Nest.Origins)
+    for (const Instruction *Original : Originals)
+      HoistedFrom[Original] = Hoisted;
+  for (BasicBlock *BB : Nest.Order)
+    for (const Instruction &I : *BB)
+      if (const Instruction *Hoisted = HoistedFrom.lookup(&I))
+        Stages.try_emplace(Hoisted, Stages.size() + 1);
+  for (const Instruction &I : Nest.prologue()) {
     unsigned Stage = 0;
     for (const Value *Operand : I.operands())
       Stage = std::max(Stage, Stages.lookup(Operand));
-    Stages[&I] = Nest.Origins.contains(&I) ? ++Count : Stage;
+    Stages.try_emplace(&I, Stage);
   }
 }
 
@@ -164,7 +172,7 @@ isl::ast_expr GuardPlanner::test(const isl::set &Parameters) const {
 void GuardPlanner::planExecutions() {
   for (const auto &[Hoisted, Originals] : Nest.Origins) {
     GuardPlan::Execution &When = Plan.Executions[Hoisted];
-    When.Stage = Stages.at(Hoisted);
+    When.Stage = Stages.lookup(Hoisted);
     isl::set Certain = isl::set::empty(isl::space::params_alloc(Isl.Ctx, 0));
     for (const Instruction *Original : Originals) {
       isl::set Runs = Isl.domain(Original->getParent()).params().coalesce();
@@ -437,6 +445,6 @@ Expected<GuardPlan> GuardPlanner::run() {
 }
 
 Expected<GuardPlan> lift::planGuards(const NestFacts &Facts,
-                                         const isl::set &Context) {
+                                     const isl::set &Context) {
   return GuardPlanner(Facts, Context).run();
 }

@@ -1,5 +1,7 @@
 #include "Names.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Instructions.h"
@@ -8,13 +10,24 @@ using namespace llvm;
 using namespace isochron;
 using namespace isochron::lift;
 
+namespace {
+
+struct Named {
+  std::string Name;
+  const DIType *Type = nullptr;
+};
+
+} // namespace
+
+constexpr unsigned MaxIndirections = 3;
+
 /// Prefers the caller's variable to the parameter of an inlined helper.
-static const DILocalVariable *findVariable(Value &V) {
+static const DbgVariableRecord *findVariable(Value &V) {
   SmallVector<DbgVariableRecord *> Records;
   findDbgUsers(&V, Records);
   if (auto *Local = dyn_cast<AllocaInst>(&V))
     append_range(Records, at::getDVRAssignmentMarkers(Local));
-  const DILocalVariable *Best = nullptr;
+  const DbgVariableRecord *Best = nullptr;
   std::tuple<bool, unsigned, StringRef> BestRank;
   for (const DbgVariableRecord *Record : Records) {
     const DILocalVariable *Variable = Record->getVariable();
@@ -24,9 +37,62 @@ static const DILocalVariable *findVariable(Value &V) {
     std::tuple Rank(Record->getDebugLoc().getInlinedAt() != nullptr,
                     Variable->getLine(), Variable->getName());
     if (!Best || Rank < BestRank)
-      std::tie(Best, BestRank) = std::pair(Variable, Rank);
+      std::tie(Best, BestRank) = std::pair(Record, Rank);
   }
   return Best;
+}
+
+static const DIType *withoutQualifiers(const DIType *T) {
+  while (const auto *Derived = dyn_cast_or_null<DIDerivedType>(T)) {
+    if (Derived->getTag() == dwarf::DW_TAG_pointer_type ||
+        Derived->getTag() == dwarf::DW_TAG_reference_type)
+      break;
+    T = Derived->getBaseType();
+  }
+  return T;
+}
+
+/// Descends to the field at \p Bits. The library's own fields go unnamed.
+static Named findField(Named Object, uint64_t Bits) {
+  const auto *Record =
+      dyn_cast_or_null<DICompositeType>(withoutQualifiers(Object.Type));
+  if (!Record)
+    return Object;
+  for (const DINode *Element : Record->getElements()) {
+    const auto *Field = dyn_cast<DIDerivedType>(Element);
+    const DIType *Type = Field ? withoutQualifiers(Field) : nullptr;
+    if (!Type || Field->isStaticMember() || Bits < Field->getOffsetInBits() ||
+        Bits - Field->getOffsetInBits() >= Type->getSizeInBits() ||
+        (isa<DICompositeType>(Type) && Type->getSizeInBits() <= 8))
+      continue;
+    StringRef Name = Field->getName().rtrim('_');
+    if (!Name.empty() && !Name.starts_with("_"))
+      Object.Name =
+          Object.Name == "this" ? Name.str() : Object.Name + "." + Name.str();
+    return findField({Object.Name, Type}, Bits - Field->getOffsetInBits());
+  }
+  return {Object.Name};
+}
+
+/// The variable that \p V is, or the field from which it is loaded.
+static Named findPath(Value &V, unsigned Fuel) {
+  const DbgVariableRecord *Record = findVariable(V);
+  Named Own;
+  if (Record)
+    Own = {Record->getVariable()->getName().str(),
+           Record->getVariable()->getType()};
+  auto *Load = dyn_cast<LoadInst>(&V);
+  if (!Load || Fuel == 0 || (Record && !Record->getDebugLoc().getInlinedAt()))
+    return Own;
+  int64_t Offset = 0;
+  Value *Base = GetPointerBaseWithConstantOffset(Load->getPointerOperand(),
+                                                 Offset, Load->getDataLayout());
+  Named Object = isa<Constant>(Base) ? Named() : findPath(*Base, Fuel - 1);
+  const auto *Pointer =
+      dyn_cast_or_null<DIDerivedType>(withoutQualifiers(Object.Type));
+  if (Pointer && !isa<AllocaInst>(Base))
+    Object.Type = Pointer->getBaseType();
+  return Object.Type && Offset >= 0 ? findField(Object, 8 * Offset) : Own;
 }
 
 std::string lift::findSourceName(Value &V) {
@@ -35,8 +101,8 @@ std::string lift::findSourceName(Value &V) {
     std::string Name = demangle(Global->getName());
     return Name.substr(Name.find_last_of(":.") + 1);
   }
-  if (const DILocalVariable *Variable = findVariable(V))
-    return Variable->getName().str();
+  if (Named Found = findPath(V, MaxIndirections); !Found.Name.empty())
+    return Found.Name;
   if (isa<Argument, PHINode, AllocaInst>(V) && V.hasName())
     return V.getName().split('.').first.str();
   if (auto *Parameter = dyn_cast<Argument>(&V))

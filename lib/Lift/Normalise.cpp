@@ -169,6 +169,8 @@ static void recogniseExtrema(Scratch &Nest) {
 Error lift::normalise(Scratch &Nest, bool KeepConditionals) {
   tidy(Nest);
   hoistInvariants(Nest);
+  keepUnitStrideVersions(Nest);
+  tidy(Nest);
   expandBulkOperations(Nest);
   if (Error E = simplifyLoops(Nest))
     return E;
@@ -176,6 +178,7 @@ Error lift::normalise(Scratch &Nest, bool KeepConditionals) {
   replaceExitValues(Nest);
   closeLoops(Nest);
   hoistInvariants(Nest);
+  assumeWholeElements(Nest);
   if (Error E = convertBranches(Nest, KeepConditionals))
     return E;
   recogniseExtrema(Nest);

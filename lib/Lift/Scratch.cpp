@@ -5,11 +5,16 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace isochron;
 using namespace isochron::lift;
+
+constexpr unsigned MaxOpenedDepth = 6;
 
 static bool isDropped(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
@@ -26,7 +31,7 @@ public:
   void run();
 
 private:
-  void noteInput(Value *V);
+  void noteInput(Value *V, unsigned Depth = 0);
   void noteInputsOf(Instruction &I);
   void findLiveValues();
   void createFunction();
@@ -40,6 +45,8 @@ private:
   Module &Side;
   Scratch &Nest;
   SetVector<Value *> Inputs;
+  /// Values from before the region that the prologue computes again.
+  SmallPtrSet<const Value *, 16> Opened;
   DenseMap<Value *, Value *> Copies;
   /// What enters each phi of the first header; the phi itself if that varies.
   DenseMap<const PHINode *, Value *> FirstValues;
@@ -49,12 +56,38 @@ private:
 
 } // namespace
 
-void Cloner::noteInput(Value *V) {
-  if (auto *Expression = dyn_cast<ConstantExpr>(V))
-    for (Value *Operand : Expression->operands())
-      noteInput(Operand);
-  else if (!isa<ConstantData, BasicBlock>(V) && !Region.contains(V))
+/// Whether \p V, from before the nest, is better seen as what it is made of, so
+/// that n - 1 is related to n and a row to its matrix.
+static bool isTransparent(const Value *V) {
+  using namespace PatternMatch;
+  if (const auto *Index = dyn_cast<GetElementPtrInst>(V))
+    return !Index->hasAllConstantIndices() && V->getType()->isPointerTy() &&
+           (Index->getSourceElementType()->isArrayTy() ||
+            match(Index->getOperand(1),
+                  m_ZExtOrSExtOrSelf(m_Mul(m_Value(), m_Value()))));
+  const auto *I = dyn_cast<Instruction>(V);
+  if (!I || !V->getType()->isIntegerTy())
+    return false;
+  return match(I, m_AddLike(m_Value(), m_Value())) ||
+         match(I, m_Not(m_Value())) ||
+         match(I, m_Shl(m_Value(), m_Constant())) ||
+         I->getOpcode() == Instruction::Sub ||
+         I->getOpcode() == Instruction::Mul ||
+         isa<SExtInst, ZExtInst, FreezeInst>(I) ||
+         (isa<ICmpInst>(I) && I->getOperand(0)->getType()->isIntegerTy());
+}
+
+void Cloner::noteInput(Value *V, unsigned Depth) {
+  if (isa<ConstantData, BasicBlock>(V) || Region.contains(V) ||
+      Inputs.contains(V) || Opened.contains(V))
+    return;
+  if (!isa<ConstantExpr>(V) && (Depth == MaxOpenedDepth || !isTransparent(V))) {
     Inputs.insert(V);
+    return;
+  }
+  Opened.insert(V);
+  for (Value *Operand : cast<User>(V)->operands())
+    noteInput(Operand, std::min(Depth + 1, MaxOpenedDepth));
 }
 
 /// Notes what \p I uses from before the region.
@@ -173,10 +206,11 @@ Value *Cloner::map(Value *V) {
         .getOrInsertFunction(Callee->getName(), Callee->getFunctionType(),
                              Callee->getAttributes())
         .getCallee();
-  auto *Expression = dyn_cast<ConstantExpr>(V);
-  if (!Expression)
+  if (!Opened.contains(V))
     return isa<UndefValue>(V) ? Constant::getNullValue(V->getType()) : V;
-  Instruction *Copy = Expression->getAsInstruction();
+  auto *Expression = dyn_cast<ConstantExpr>(V);
+  Instruction *Copy = Expression ? Expression->getAsInstruction()
+                                 : cast<Instruction>(V)->clone();
   for (Use &U : Copy->operands())
     U = map(U);
   Copy->insertBefore(Nest.prologue().getTerminator()->getIterator());
@@ -338,6 +372,20 @@ void Scratch::updateAnalyses() {
   auto Topological = to_vector(ReversePostOrderTraversal<Function *>(F));
   Order.clear();
   appendBlocks(nullptr, ArrayRef(Topological).drop_front(), Loops, Order);
+}
+
+void Scratch::removeUnreachableBlocks() {
+  Dominators.recalculate(*F);
+  auto IsDead = [&](const Instruction *I) {
+    return !Dominators.isReachableFromEntry(I->getParent());
+  };
+  for (auto &Originals : make_second_range(Origins))
+    erase_if(Originals, IsDead);
+  for (Instruction &I : instructions(F))
+    if (IsDead(&I))
+      Sources.erase(&I);
+  EliminateUnreachableBlocks(*F);
+  updateAnalyses();
 }
 
 bool Scratch::isInvariant(const Value *V) const {

@@ -24,6 +24,8 @@ public:
 
   /// Must follow each change to the control flow.
   void updateAnalyses();
+  /// Updates the analyses too.
+  void removeUnreachableBlocks();
 
   llvm::BasicBlock &prologue() const { return F->getEntryBlock(); }
   const llvm::DataLayout &layout() const { return F->getDataLayout(); }
@@ -82,6 +84,14 @@ llvm::Error normalise(Scratch &Nest, bool KeepConditionals);
 /// Moves invariant instructions to the prologue. A load moves if no store is
 /// likely to hit it; a guard makes sure.
 void hoistInvariants(Scratch &Nest);
+
+/// Where a test that a stride is one element chooses between two loops, keeps
+/// that version alone, under a check.
+void keepUnitStrideVersions(Scratch &Nest);
+
+/// Where a product of a stride is shifted from bytes to elements, makes the
+/// stride a multiple of the element, under a check.
+void assumeWholeElements(Scratch &Nest);
 
 /// Replaces memset, memcpy and memmove by loops.
 void expandBulkOperations(Scratch &Nest);

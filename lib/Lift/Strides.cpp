@@ -1,0 +1,115 @@
+#include "Evaluator.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace isochron;
+using namespace isochron::lift;
+
+/// Makes the nest use \p Guess for \p Stride, under a check that they are
+/// equal.
+/// \p Derive makes the guess, from the stride if it needs to.
+static void guess(Scratch &Nest, Value *Stride,
+                  function_ref<Value *(IRBuilderBase &)> Derive) {
+  SmallVector<Use *> Uses(make_pointer_range(Stride->uses()));
+  auto *Definition = dyn_cast<Instruction>(Stride);
+  IRBuilder<> B(Definition ? Definition->getNextNode()
+                           : &Nest.prologue().front());
+  Value *Guess = Derive(B);
+  Value *IsRight = B.CreateICmpEQ(Stride, Guess);
+  for (Use *U : Uses)
+    U->set(Guess);
+  IRBuilder<>(&Nest.Order.front()->front()).CreateAssumption(IsRight);
+}
+
+static bool isFactor(const Value *V) {
+  return any_of(V->users(), [](const User *U) {
+    return match(U, m_Mul(m_Value(), m_Value())) ||
+           (isa<SExtInst, ZExtInst>(U) && isFactor(U));
+  });
+}
+
+/// Reads "\p Condition is \p Wanted" as strides that equal constants.
+static bool findUnitStrides(Value *Condition, bool Wanted,
+                            SmallMapVector<Value *, ConstantInt *, 4> &Found) {
+  Value *A = nullptr, *B = nullptr;
+  if (Wanted ? match(Condition, m_LogicalAnd(m_Value(A), m_Value(B)))
+             : match(Condition, m_LogicalOr(m_Value(A), m_Value(B))))
+    return findUnitStrides(A, Wanted, Found) &&
+           findUnitStrides(B, Wanted, Found);
+  ConstantInt *Size = nullptr;
+  return match(Condition,
+               m_SpecificICmp(Wanted ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE,
+                              m_Value(A), m_ConstantInt(Size))) &&
+         Size->getValue().isStrictlyPositive() && isFactor(A) &&
+         Found.try_emplace(A, Size).first->second == Size;
+}
+
+/// Whether a loop lies between \p Arm and \p Join.
+static bool leadsToLoop(const Scratch &Nest, BasicBlock *Arm,
+                        const BasicBlock *Join) {
+  return Arm != Join && any_of(Nest.Order, [&](BasicBlock *BB) {
+           return Nest.Loops.isLoopHeader(BB) &&
+                  Nest.Dominators.dominates(Arm, BB);
+         });
+}
+
+void lift::keepUnitStrideVersions(Scratch &Nest) {
+  SmallMapVector<Value *, ConstantInt *, 4> Strides;
+  SmallVector<std::pair<BranchInst *, bool>> Choices;
+  PostDominatorTree PostDominators(*Nest.F);
+  for (BasicBlock *BB : Nest.Order) {
+    auto *Branch = dyn_cast<BranchInst>(BB->getTerminator());
+    if (!Branch || Branch->isUnconditional() ||
+        !Nest.isInvariant(Branch->getCondition()))
+      continue;
+    const BasicBlock *Join = PostDominators.findNearestCommonDominator(
+        Branch->getSuccessor(0), Branch->getSuccessor(1));
+    if (!all_of(successors(BB),
+                [&](BasicBlock *Arm) { return leadsToLoop(Nest, Arm, Join); }))
+      continue;
+    for (bool Wanted : {true, false}) {
+      auto Trial = Strides;
+      if (findUnitStrides(Branch->getCondition(), Wanted, Trial)) {
+        Strides = std::move(Trial);
+        Choices.emplace_back(Branch, Wanted);
+      }
+    }
+  }
+  for (const auto &Entry : Strides)
+    guess(Nest, Entry.first, [&](IRBuilderBase &) { return Entry.second; });
+  for (auto [Branch, Wanted] : Choices) {
+    Branch->setCondition(ConstantInt::getBool(Branch->getContext(), Wanted));
+    ConstantFoldTerminator(Branch->getParent());
+  }
+  Nest.removeUnreachableBlocks();
+}
+
+void lift::assumeWholeElements(Scratch &Nest) {
+  SmallMapVector<Value *, int64_t, 4> Units;
+  Evaluator Values(Nest);
+  for (BasicBlock *BB : Nest.Order)
+    for (Instruction &I : *BB) {
+      uint64_t Shift = 0;
+      if (!I.getType()->isIntegerTy(64) ||
+          !match(&I, m_Shr(m_Value(), m_ConstantInt(Shift))) || Shift > 4)
+        continue;
+      Polynomial Bytes = Values.form(I.getOperand(0)).Value;
+      if (Values.hasData(Bytes) || Values.isAffine(Bytes))
+        continue;
+      for (const auto &[Fixed, Factor] : Values.factorise(Bytes))
+        if (Fixed.size() == 1 && !Factor.isConstant() &&
+            Factor.content() % (1 << Shift) != 0)
+          Units.try_emplace(Values.atom(Fixed.front()).Source, 1 << Shift);
+    }
+  for (const auto &Entry : Units)
+    if (Entry.first->getType()->isIntegerTy(64))
+      guess(Nest, Entry.first, [&](IRBuilderBase &B) {
+        Value *Unit = B.getInt64(Entry.second);
+        return B.CreateNSWMul(B.CreateSDiv(Entry.first, Unit), Unit);
+      });
+}
