@@ -1,0 +1,75 @@
+#include "Counters.h"
+#include <algorithm>
+#include <tuple>
+
+using namespace isochron::gpu;
+
+void Counters::resume(int Thread) {
+  if (Thread / WarpSize != Running / WarpSize)
+    flush();
+  Running = Thread;
+  std::fill(Visits.begin(), Visits.end(), 0);
+}
+
+void Counters::record(uintptr_t Address, int Bytes, int Site, bool IsWrite,
+                      bool IsShared) {
+  while (Visits.Size <= Site)
+    Visits.push(0);
+  Touches.push({Address, Site, Visits.Items[Site]++, uint8_t(Bytes),
+                Running % WarpSize >= WarpSize / 2, IsShared});
+  if (!IsShared)
+    ++(IsWrite ? Sum.Stores : Sum.Loads);
+}
+
+void Counters::countGlobal(const Touch *First, const Touch *Last) {
+  constexpr uintptr_t SectorBytes = 32;
+  uintptr_t RunEnd[2] = {0, 0};
+  bool HasGap = false;
+  for (const Touch *T = First; T != Last; ++T) {
+    uintptr_t &End = RunEnd[T->IsUpperHalf];
+    HasGap |= End != 0 && T->Address > End;
+    End = T->Address + T->Bytes;
+    Sum.Transactions +=
+        T == First || T->Address / SectorBytes != T[-1].Address / SectorBytes;
+  }
+  ++Sum.Requests;
+  Sum.Coalesced += !HasGap;
+}
+
+/// Each of 32 banks serves one four-byte word a pass. Eight-byte elements take
+/// two banks, and are served to half a warp at a time.
+void Counters::countShared(const Touch *First, const Touch *Last) {
+  bool IsWide = First->Bytes > 4;
+  uintptr_t WordBytes = IsWide ? 8 : 4, Banks = IsWide ? 16 : 32;
+  for (int Half = 0; Half <= int(IsWide); ++Half) {
+    int Words[32] = {};
+    uintptr_t Previous = 0;
+    for (const Touch *T = First; T != Last; ++T) {
+      uintptr_t Word = T->Address / WordBytes;
+      if ((IsWide && T->IsUpperHalf != bool(Half)) || Word == Previous)
+        continue;
+      ++Words[Word % Banks];
+      Previous = Word;
+    }
+    Sum.BankConflicts += std::max(*std::max_element(Words, Words + 32) - 1, 0);
+  }
+  ++Sum.SharedRequests;
+}
+
+void Counters::flush() {
+  std::sort(Touches.begin(), Touches.end(), [](const Touch &L, const Touch &R) {
+    return std::tie(L.Site, L.Visit, L.Address) <
+           std::tie(R.Site, R.Visit, R.Address);
+  });
+  for (Touch *First = Touches.begin(); First != Touches.end();) {
+    Touch *Last = std::find_if(First, Touches.end(), [&](const Touch &T) {
+      return T.Site != First->Site || T.Visit != First->Visit;
+    });
+    if (First->IsShared)
+      countShared(First, Last);
+    else
+      countGlobal(First, Last);
+    First = Last;
+  }
+  Touches.Size = 0;
+}
