@@ -1,0 +1,90 @@
+/// \file
+/// Chooses how a loop nest runs on a GPU.
+///
+/// The result is an ordinary plan, so the same checker judges it. Its nodes
+/// mean this:
+///
+/// - Serial loops and sequences at the top run on the host.
+/// - A threaded Tiles node is a kernel, and each of its boxes a block. If no
+///   row is parallel, the host launches one wavefront of boxes after another.
+/// - Serial loops and sequences in a kernel run in all threads of the block.
+/// - A Tiles node in a kernel is a *phase*. The threads take one of its boxes
+///   at a time, a point each, and then meet at a barrier.
+/// - A kernel whose child has Packed values is *staged*. It has one statement
+///   and no phases. Each thread keeps Grain points along each row in registers,
+///   and the packed loads go through shared memory, StagedChunk values of the
+///   innermost loop at a time.
+#ifndef ISOCHRON_MAPPING_GPUMAPPER_H
+#define ISOCHRON_MAPPING_GPUMAPPER_H
+
+#include "isochron/Model/Plan.h"
+#include "isochron/Schedule/Scheduler.h"
+
+namespace isochron {
+
+/// Round figures for a data-centre GPU and its host. They rank candidates, and
+/// were not measured.
+constexpr double LaunchNanoseconds = 4000, CopyNanosecondsPerByte = 0.25,
+                 HostCyclesPerNanosecond = 3;
+
+constexpr int64_t StagedChunk = 16;
+
+/// A load that the threads of a block fetch together.
+struct StagedOperand {
+  unsigned Access = 0;
+  /// The one row of the block along which its cell moves, if there is any.
+  std::optional<unsigned> Across;
+  bool MovesInChunk = false;
+  /// Neighbouring threads fetch along the chunk rather than across.
+  bool IsFetchedAlongChunk = false;
+  /// In shared memory: the first byte, and the elements from one value of the
+  /// chunk to the next.
+  int64_t Offset = 0, Pitch = 1;
+};
+
+struct Staging {
+  std::vector<StagedOperand> Operands;
+  int64_t SharedBytes = 0;
+};
+
+/// How the device holds an array.
+struct DeviceStorage {
+  /// A temporary of which each thread needs one cell at a time.
+  bool IsRegister = false;
+  /// One bit per dimension of which one value is live at a time.
+  uint32_t Dropped = 0;
+  /// The dimension whose elements are adjacent.
+  unsigned Innermost = 0;
+};
+
+struct GpuPlan {
+  PlanNode Root;
+  /// By statement.
+  std::map<unsigned, Staging> Staged;
+  /// By array.
+  std::vector<DeviceStorage> Storage;
+  /// The kernels' time for each instance, without launches and copies.
+  double NanosecondsPerInstance = 0;
+  /// Whether the cost model expects a gain over the processor on large inputs.
+  bool IsProfitable = false;
+};
+
+struct GpuMappingOptions {
+  SchedulerKind Scheduler = SchedulerKind::Auto;
+  /// Without placement, neighbouring threads take neighbouring values of the
+  /// outermost parallel loop, share nothing, and keep the arrays' layouts.
+  bool UsePlacement = true;
+};
+
+/// \p HostCycles is what an instance of each statement costs otherwise.
+llvm::Expected<GpuPlan> mapToGpu(const Model &M,
+                                 llvm::ArrayRef<Dependence> Deps,
+                                 llvm::ArrayRef<double> HostCycles,
+                                 const GpuMappingOptions &Options);
+
+/// What the plan does, in the source's names, as a phrase for a remark.
+std::string summarise(const Model &M, const GpuPlan &P);
+
+} // namespace isochron
+
+#endif

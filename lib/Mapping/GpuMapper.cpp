@@ -1,0 +1,403 @@
+#include "GpuStorage.h"
+#include "isochron/Model/Cells.h"
+#include "isochron/Model/Printer.h"
+#include "isochron/Support/Refusal.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned long MappingOperations = 40'000'000;
+/// After this many bands, the first order that works is taken.
+constexpr int64_t SearchedBands = 48;
+/// A barrier, and the trip to the cache that follows it.
+constexpr double PhaseNanoseconds = 300;
+constexpr double Processors = 100;
+/// With this many threads in a phase, no other order is looked for.
+constexpr double AmpleThreads = 30'000;
+
+/// Decides which rows the host, the blocks and the threads run.
+class GpuMapper {
+public:
+  GpuMapper(const Nest &N, bool UsePlacement)
+      : N(N), M(N.M), UsePlacement(UsePlacement) {}
+
+  /// \p Runs is the number of iterations of the loops around \p G.
+  GpuPart mapGroup(const Group &G, double Runs);
+  GpuPart mapSchedule(const Group &G, const ScheduleNode &Node, double Runs);
+
+private:
+  std::optional<PlanNode> orderInThread(const Group &G);
+  std::optional<PlanNode> orderFused(const Group &G);
+  GpuPart mapFused(const Group &G, double Runs);
+  GpuPart mapParallel(const LoopSpace &Space, ArrayRef<unsigned> Parallel,
+                      double Runs);
+  GpuPart mapInLoop(const LoopSpace &Space, uint64_t Summed, double Runs);
+  bool mayDistribute(const Group &G) const;
+
+  const Nest &N;
+  const Model &M;
+  bool UsePlacement;
+};
+
+} // namespace
+
+static void keepFaster(GpuPart &Best, GpuPart Candidate) {
+  if (Candidate.time() < Best.time())
+    Best = std::move(Candidate);
+}
+
+static PlanNode sequenceOf(std::vector<PlanNode> Nodes) {
+  if (Nodes.size() == 1)
+    return std::move(Nodes.front());
+  PlanNode Whole{PlanNode::Sequence};
+  for (const PlanNode &Node : Nodes)
+    append_range(Whole.Statements, Node.Statements);
+  sort(Whole.Statements);
+  Whole.Children = std::move(Nodes);
+  return Whole;
+}
+
+static GpuPart inSequence(std::vector<GpuPart> Parts) {
+  GpuPart Whole;
+  Whole.KernelTime = 0;
+  std::vector<PlanNode> OnHost, InBlock;
+  for (GpuPart &Part : Parts) {
+    OnHost.push_back(std::move(Part.OnHost));
+    InBlock.push_back(std::move(Part.InBlock));
+    Whole.Staged.merge(Part.Staged);
+    Whole.Launches += Part.Launches;
+    Whole.KernelTime += Part.KernelTime;
+    for (auto Total : {&GpuLoad::Phases, &GpuLoad::Path, &GpuLoad::Work,
+                       &GpuLoad::Sectors})
+      Whole.Load.*Total += Part.Load.*Total;
+  }
+  Whole.OnHost = sequenceOf(std::move(OnHost));
+  Whole.InBlock = sequenceOf(std::move(InBlock));
+  return Whole;
+}
+
+static GpuPart inLoops(ArrayRef<Row> Rows, GpuPart Body) {
+  Body.OnHost = encloseInLoops(Rows, std::move(Body.OnHost));
+  Body.InBlock = encloseInLoops(Rows, std::move(Body.InBlock));
+  return Body;
+}
+
+/// The store of the one statement of \p G, if its cell can stay in a register
+/// through all the loops that are left.
+static std::optional<OperationRef> findAccumulator(const Model &M,
+                                                   const Group &G) {
+  unsigned Which = G.Statements.front();
+  const Statement &S = M.Statements[Which];
+  auto IsStore = [](const Operation &Op) { return Op.Kind == Operation::Store; };
+  if (G.Statements.size() > 1 || count_if(S.Body, IsStore) != 1 ||
+      !IsStore(S.Body.back()))
+    return std::nullopt;
+  const Access &Cell = S.Accesses[S.Body.back().Ref];
+  unsigned Same = findSameCell(S, S.Body.back().Ref);
+  if (Cell.IsUncertain ||
+      any_of(G.Open,
+             [&](const OpenDependence &D) {
+               return findSameCell(S, D.Pairs.SourceAccess) != Same ||
+                      findSameCell(S, D.Pairs.SinkAccess) != Same;
+             }) ||
+      !cellsByRows(M, Which, Cell, G.Outer).is_single_valued().is_true())
+    return std::nullopt;
+  return OperationRef{Which, unsigned(S.Body.size() - 1)};
+}
+
+std::optional<PlanNode> GpuMapper::orderFused(const Group &G) {
+  if (!G.hasLoopsLeft(M))
+    return G.Statements.size() > 1
+               ? std::nullopt
+               : std::optional(PlanNode{PlanNode::Statement, G.Statements});
+  std::vector<Row> Band = G.findBand(M);
+  if (Band.empty())
+    return std::nullopt;
+  std::optional<PlanNode> Body = orderInThread(G.enter(M, Band.front()));
+  if (!Body)
+    return std::nullopt;
+  PlanNode Loop = encloseInLoops(Band.front(), std::move(*Body));
+  if (std::optional<OperationRef> Store = findAccumulator(M, G)) {
+    Loop.Children.front().Kept.clear();
+    Loop.Kept = {*Store};
+  }
+  return Loop;
+}
+
+std::optional<PlanNode> GpuMapper::orderInThread(const Group &G) {
+  std::vector<PlanNode> Nodes;
+  for (const Cluster &C : G.clusters(M)) {
+    std::optional<PlanNode> Node;
+    if (C.Components.size() > 1 &&
+        (Node = orderFused(G.restrictTo(C.Statements)))) {
+      Nodes.push_back(std::move(*Node));
+      continue;
+    }
+    for (const std::vector<unsigned> &Component : C.Components) {
+      if (!(Node = orderFused(G.restrictTo(Component))))
+        return std::nullopt;
+      Nodes.push_back(std::move(*Node));
+    }
+  }
+  return sequenceOf(std::move(Nodes));
+}
+
+GpuPart GpuMapper::mapParallel(const LoopSpace &Space,
+                               ArrayRef<unsigned> Parallel, double Runs) {
+  std::vector<Row> Rows;
+  for (unsigned Which : Parallel)
+    Rows.push_back(Space.Rows[Which]);
+  std::optional<PlanNode> Body = orderInThread(Space.G.enter(M, Rows));
+  return Body ? mapPhase(Space, Parallel, *Body, Runs, UsePlacement)
+              : GpuPart();
+}
+
+/// Runs the phases of \p Part in blocks that are boxes of \p Sizes in the first
+/// rows of \p Space, or in a single block if there are no sizes. A box sees
+/// \p Share of the steps of the outermost loop.
+static GpuPart inBlocks(GpuPart Part, const LoopSpace &Space,
+                        ArrayRef<int64_t> Sizes, double Share, double Runs) {
+  Part.OnHost = enclose(PlanNode::Tiles,
+                        ArrayRef(Space.Rows).take_front(Sizes.size()),
+                        Part.InBlock);
+  Part.OnHost.IsThreaded = true;
+  Part.Staged.clear();
+  double Boxes = 1, Waves = 1;
+  for (auto [Size, Extent] : zip(Sizes, Space.RowExtents)) {
+    Part.OnHost.Extents.push_back({Size});
+    Boxes *= std::max(1.0, Extent / Size);
+    // Skewing lengthens the rows.
+    Waves += 1.5 * Extent / Size;
+  }
+  const GpuLoad &Load = Part.Load;
+  double Busy = std::max(Load.Work / BlockThreads,
+                         Load.Sectors / CacheSectorsPerNanosecond);
+  double OneBox = Share * Load.Phases * PhaseNanoseconds +
+                  std::max(Share * Load.Path, Busy / Boxes);
+  Part.Launches = Runs * Waves;
+  Part.KernelTime =
+      std::max({Waves * OneBox, Load.Work / ResidentThreads,
+                Load.Sectors / CacheSectorsPerNanosecond / Processors});
+  return Part;
+}
+
+/// Maps the group inside a loop over the sum of the rows \p Summed. The loop
+/// runs on the host, in one block, or in each tile of a pipeline.
+GpuPart GpuMapper::mapInLoop(const LoopSpace &Space, uint64_t Summed,
+                             double Runs) {
+  static const SmallVector<int64_t, 4> Shapes[] = {
+      {32, 512},   {128, 128},   {512, 32},
+      {8, 32, 64}, {16, 16, 32}, {4, 8, 16, 64}};
+  auto SumOver = [&](const auto &Lengths) {
+    double Sum = 0;
+    for (auto [Which, Length, Extent] : enumerate(Lengths, Space.RowExtents))
+      Sum += Summed >> Which & 1 ? std::min<double>(Length, Extent) : 0;
+    return Sum;
+  };
+  Row Time;
+  for (auto [Which, R] : enumerate(Space.Rows))
+    if (Summed >> Which & 1)
+      Time = Time.empty() ? R : Time + R;
+  double Steps = SumOver(Space.RowExtents);
+  GpuPart Looped = mapGroup(Space.G.enter(M, Time), Runs * Steps);
+  if (!Looped.isPossible())
+    return {};
+  Looped = inLoops(Time, std::move(Looped));
+  GpuPart Best = Looped;
+  keepFaster(Best, inBlocks(Looped, Space, {}, 1, Runs));
+  for (ArrayRef<int64_t> Sizes : Shapes)
+    if (Sizes.size() == Space.Rows.size())
+      keepFaster(Best,
+                 inBlocks(Looped, Space, Sizes, SumOver(Sizes) / Steps, Runs));
+  return Best;
+}
+
+GpuPart GpuMapper::mapFused(const Group &G, double Runs) {
+  if (!G.hasLoopsLeft(M))
+    return mapParallel(LoopSpace(N, G, {}, 0), {}, Runs);
+  --N.StepsLeft;
+  std::vector<Row> Band = G.findBand(M);
+  if (Band.empty())
+    return {};
+  LoopSpace Space(N, G, Band, Band.size());
+  SmallVector<unsigned> Parallel, Serial;
+  uint64_t Wavefront = 0;
+  for (unsigned Which = 0; Which < Band.size(); ++Which) {
+    uint64_t Bit = uint64_t(1) << Which;
+    bool Carries = any_of(Space.AllPatterns,
+                          [&](const Pattern &P) { return P.differsIn(Bit); });
+    (Carries ? Serial : Parallel).push_back(Which);
+    Wavefront |= Carries ? Bit : 0;
+  }
+
+  GpuPart Best;
+  auto IsEnough = [&] {
+    return Best.isPossible() &&
+           (N.StepsLeft <= 0 || Best.Load.Work > AmpleThreads * Best.Load.Path);
+  };
+  if (!Parallel.empty())
+    Best = mapParallel(Space, Parallel, Runs);
+  for (unsigned Which : Serial)
+    if (!IsEnough())
+      keepFaster(Best, mapInLoop(Space, uint64_t(1) << Which, Runs));
+  if (Serial.size() > 1 && !IsEnough())
+    keepFaster(Best, mapInLoop(Space, Wavefront, Runs));
+  if (Parallel.empty() && Band.size() == 1 && !IsEnough())
+    keepFaster(Best, mapParallel(Space, {}, Runs));
+  return Best;
+}
+
+/// Between kernels a temporary needs all its cells, so it must have no more
+/// dimensions than the program's own arrays.
+bool GpuMapper::mayDistribute(const Group &G) const {
+  unsigned LargestRank = 1;
+  for (const Array &A : M.Arrays)
+    LargestRank = std::max(LargestRank, A.IsTemporary ? 0 : A.Rank);
+  return all_of(G.Statements, [&](unsigned S) {
+    return all_of(M.Statements[S].Accesses, [&](const Access &A) {
+      return M.Arrays[A.Array].Rank <= LargestRank + G.Outer.size();
+    });
+  });
+}
+
+GpuPart GpuMapper::mapGroup(const Group &G, double Runs) {
+  std::vector<GpuPart> Parts;
+  for (const Cluster &C : G.clusters(M)) {
+    Group Whole = G.restrictTo(C.Statements);
+    GpuPart Best = mapFused(Whole, Runs);
+    if (C.Components.size() > 1 &&
+        (!Best.isPossible() || mayDistribute(Whole))) {
+      std::vector<GpuPart> Apart;
+      for (const std::vector<unsigned> &Component : C.Components)
+        Apart.push_back(mapFused(G.restrictTo(Component), Runs));
+      keepFaster(Best, inSequence(std::move(Apart)));
+    }
+    if (!Best.isPossible())
+      return {};
+    Parts.push_back(std::move(Best));
+  }
+  return inSequence(std::move(Parts));
+}
+
+/// Keeps the time rows of \p Node on the host, and maps what they leave.
+GpuPart GpuMapper::mapSchedule(const Group &G, const ScheduleNode &Node,
+                               double Runs) {
+  if (Node.Kind == ScheduleNode::Leaf)
+    return mapGroup(G, Runs);
+  if (Node.Kind == ScheduleNode::Band) {
+    for (double Extent : LoopSpace(N, G, Node.Rows, 0).RowExtents)
+      Runs *= Extent;
+    return inLoops(Node.Rows, mapSchedule(G.enter(M, Node.Rows),
+                                          Node.Children.front(), Runs));
+  }
+  std::vector<GpuPart> Parts;
+  for (const ScheduleNode &Child : Node.Children)
+    Parts.push_back(mapSchedule(G.restrictTo(Child.Statements), Child, Runs));
+  return inSequence(std::move(Parts));
+}
+
+static bool hasThreads(const PlanNode &Node) {
+  return any_of(Node.Extents,
+                [](const TileExtent &Extent) { return Extent.IsParallel; }) ||
+         any_of(Node.Children, hasThreads);
+}
+
+Expected<GpuPlan> isochron::mapToGpu(const Model &M, ArrayRef<Dependence> Deps,
+                                     ArrayRef<double> HostCycles,
+                                     const GpuMappingOptions &Options) {
+  std::optional<ScheduleNode> Given;
+  if (Options.Scheduler != SchedulerKind::Auto)
+    if (Error E = computeSchedule(M, Deps, Options.Scheduler).moveInto(Given))
+      return E;
+
+  Budget Work(M.Context.ctx(), MappingOperations);
+  MappingOptions Unused;
+  Nest N{M, Unused, {}, SearchedBands};
+  Group Whole;
+  double Instances = 0, HostTime = 0;
+  for (auto [Which, S] : enumerate(M.Statements)) {
+    const Profile &P = N.Profiles.emplace_back(profileStatement(M, S));
+    Whole.Statements.push_back(Which);
+    Instances += P.Instances;
+    HostTime += P.Instances * HostCycles[Which] / HostCyclesPerNanosecond;
+  }
+  for (auto [Which, D] : enumerate(Deps)) {
+    Whole.Open.push_back({static_cast<unsigned>(Which), D});
+    Whole.Open.back().Pairs.IsReorderable = false;
+  }
+  if (Error E = Work.check("measuring its loops"))
+    return E;
+  GpuMapper Mapper(N, Options.UsePlacement);
+  GpuPart Best =
+      Given ? Mapper.mapSchedule(Whole, *Given, 1) : Mapper.mapGroup(Whole, 1);
+  if (Error E = Work.check("choosing its kernels"))
+    return E;
+  if (!Best.isPossible() || !hasThreads(Best.OnHost))
+    return refuse("none of its loops can run in parallel");
+
+  double Time = Best.time();
+  GpuPlan P{std::move(Best.OnHost), std::move(Best.Staged)};
+  for (auto [Which, A] : enumerate(M.Arrays)) {
+    P.Storage.push_back(chooseStorage(N, P, Which, Options.UsePlacement));
+    if (!A.IsTemporary)
+      Time += estimateBytes(N, Which) * CopyNanosecondsPerByte;
+  }
+  if (Error E = Work.check("laying out its arrays"))
+    return E;
+  P.NanosecondsPerInstance = Best.KernelTime / Instances;
+  P.IsProfitable = Time < HostTime;
+  return P;
+}
+
+/// Describes the nodes around statement \p Which.
+static void describePath(const Model &M, const GpuPlan &P, unsigned Which,
+                         SmallVectorImpl<std::string> &Phrases) {
+  auto Names = [&](ArrayRef<Row> Rows) {
+    return join(map_range(Rows,
+                          [&](const Row &R) {
+                            return "'" +
+                                   formatForm(M, M.Statements[Which],
+                                              R.at(Which)) +
+                                   "'";
+                          }),
+                " x ");
+  };
+  bool IsInKernel = false;
+  for (const PlanNode *Node = &P.Root;;
+       Node = &*find_if(Node->Children, [&](const PlanNode &Child) {
+         return is_contained(Child.Statements, Which);
+       })) {
+    if (Node->Kind == PlanNode::Loop)
+      Phrases.push_back(Names(Node->Rows) +
+                        (IsInKernel ? " between barriers" : " on the host"));
+    if (Node->Kind != PlanNode::Tiles)
+      continue;
+    if (IsInKernel || P.Staged.count(Which)) {
+      Phrases.push_back(Node->Rows.empty()
+                            ? "one thread"
+                            : "threads over " + Names(Node->Rows));
+      return;
+    }
+    IsInKernel = true;
+    if (!Node->Rows.empty() && !Node->Extents.front().IsParallel)
+      Phrases.push_back("wavefronts of tiles in " + Names(Node->Rows));
+  }
+}
+
+std::string isochron::summarise(const Model &M, const GpuPlan &P) {
+  auto Weight = [&](unsigned S) {
+    return std::pair(M.Statements[S].depth(), M.Statements[S].Body.size());
+  };
+  unsigned Hottest =
+      *max_element(P.Root.Statements, [&](unsigned L, unsigned R) {
+        return Weight(L) < Weight(R);
+      });
+  SmallVector<std::string> Phrases;
+  describePath(M, P, Hottest, Phrases);
+  if (P.Staged.count(Hottest))
+    Phrases.push_back("operands in shared memory, accumulators in registers");
+  return join(Phrases, ", ");
+}

@@ -1,0 +1,20 @@
+/// \file
+/// Chooses how the device holds each array under a plan.
+#ifndef ISOCHRON_LIB_MAPPING_GPUSTORAGE_H
+#define ISOCHRON_LIB_MAPPING_GPUSTORAGE_H
+
+#include "GpuPhase.h"
+
+namespace isochron {
+
+/// With \p MayTranspose, an array is laid out along the warps that use it most,
+/// if that repays transposing it in the copies.
+DeviceStorage chooseStorage(const Nest &N, const GpuPlan &P, unsigned Array,
+                            bool MayTranspose);
+
+/// An estimate of the bytes of \p Array that the nest touches.
+double estimateBytes(const Nest &N, unsigned Array);
+
+} // namespace isochron
+
+#endif
