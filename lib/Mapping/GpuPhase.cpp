@@ -61,10 +61,6 @@ isl::map isochron::cellsByRows(const Model &M, unsigned Which, const Access &A,
       applyRows(M, Which, Rows).as_map());
 }
 
-static int64_t bytesOf(const Array &A) {
-  return std::max(A.Element.Bits / 8, 1U);
-}
-
 double isochron::sectorsPerThread(const Array &Of, const AccessShape &Shape,
                                   const Vector &Direction, unsigned Innermost) {
   if (!movesAlong(Shape, Direction))
@@ -72,7 +68,7 @@ double isochron::sectorsPerThread(const Array &Of, const AccessShape &Shape,
   Vector Step = stepAlong(Shape, Direction);
   if (iteratorsMovedBy(Step) != 1U << Innermost)
     return 1;
-  return std::min(1.0, std::abs(Step[Innermost]) * bytesOf(Of) / SectorBytes);
+  return std::min(1.0, std::abs(Step[Innermost]) * bytesOf(Of.Element) / SectorBytes);
 }
 
 std::vector<Row> PhaseMapper::rows() const {
@@ -223,7 +219,7 @@ void PhaseMapper::tryStaging(unsigned Sides, int64_t Side, int64_t Grain,
   const Statement &Own = M.Statements[S];
   double Points = std::pow(Side, Sides), Bytes = 0;
   for (StagedOperand &Operand : Stage->Operands) {
-    int64_t Element = bytesOf(M.Arrays[Own.Accesses[Operand.Access].Array]);
+    int64_t Element = bytesOf(M.Arrays[Own.Accesses[Operand.Access].Array].Element);
     int64_t Width = Operand.Across ? Side : 1;
     // Eight bytes more put the values of a chunk in different banks.
     bool IsPadded = Operand.Across && Operand.IsFetchedAlongChunk;

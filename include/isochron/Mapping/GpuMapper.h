@@ -29,6 +29,8 @@ constexpr double LaunchNanoseconds = 4000, CopyNanosecondsPerByte = 0.25,
 
 constexpr int64_t StagedChunk = 16;
 
+inline int64_t bytesOf(ValueType Type) { return (Type.Bits + 7) / 8; }
+
 /// A load that the threads of a block fetch together.
 struct StagedOperand {
   unsigned Access = 0;

@@ -95,10 +95,12 @@ static bool load(Module &Code) {
   void *Handle = nullptr;
   if (!reported("cuModuleLoadData", Driver.cuModuleLoadData(&Handle, Code.Ptx)))
     return false;
-  for (Kernel *K = Code.Kernels; K != Code.Kernels + Code.NumKernels; ++K)
+  for (int64_t Which = 0; Which < Code.NumKernels; ++Which) {
+    Kernel &K = *Code.Kernels[Which];
     if (!reported("cuModuleGetFunction",
-                  Driver.cuModuleGetFunction(&K->Function, Handle, K->Name)))
+                  Driver.cuModuleGetFunction(&K.Function, Handle, K.Name)))
       return false;
+  }
   return true;
 }
 

@@ -30,8 +30,8 @@ struct Allocation {
 struct Fibre {
   ucontext_t State;
   char *Stack;
-  /// The barrier that it waits at; null once it has returned.
-  void *WaitsAt;
+  /// The barrier that it waits at; 0 once it has returned.
+  int32_t WaitsAt;
 };
 
 /// Held from enter() to leave(); it guards everything below.
@@ -112,9 +112,9 @@ void isochron::gpu::isochron_gpu_touch(const char *Address, int32_t Bytes,
     Traffic.record(uintptr_t(Address), Bytes, Site, IsWrite, IsShared);
 }
 
-void isochron::gpu::isochron_gpu_barrier() {
+void isochron::gpu::isochron_gpu_barrier(int32_t Site) {
   Fibre &Own = Fibres[Running.Thread];
-  Own.WaitsAt = __builtin_return_address(0);
+  Own.WaitsAt = Site;
   swapcontext(&Own.State, &Scheduler);
 }
 
@@ -152,7 +152,7 @@ static void runBlock() {
   forEachThread(startFibre);
   do {
     forEachThread([](Fibre &F) {
-      F.WaitsAt = nullptr;
+      F.WaitsAt = 0;
       swapcontext(&Scheduler, &F.State);
     });
     forEachThread([](Fibre &F) {

@@ -31,7 +31,7 @@ static const Device *decline(const char *Reason) {
   return nullptr;
 }
 
-static const Device *chooseDevice(double Gain) {
+static const Device *chooseDevice(const Module &Code, double Gain) {
   Settings::DeviceChoice Choice = settings().Choice;
   if (Choice == Settings::None)
     return decline("ISOCHRON_DEVICE is none");
@@ -40,7 +40,7 @@ static const Device *chooseDevice(double Gain) {
       fail("ISOCHRON_DEVICE is cuda, but %s", Problem);
   if (!(Gain > 0))
     return decline("too small to repay the copies and launches");
-  if (!hasDefaultArithmetic())
+  if (Code.IsStrict && !hasDefaultArithmetic())
     return decline("the floating-point mode is not the default");
   if (Choice == Settings::OnlyEmulator)
     return &Emulator;
@@ -65,7 +65,7 @@ int64_t isochron::gpu::isochron_gpu_begin(Region *R, Module *Code,
                                           Array *Arrays, int64_t NumArrays,
                                           double Gain) {
   *R = {nullptr, Arrays, 0, false, errno};
-  R->On = chooseDevice(Gain);
+  R->On = chooseDevice(*Code, Gain);
   if (R->On && !R->On->Enter(*Code))
     R->On = decline("the device did not take the kernels");
   if (!R->On) {

@@ -35,8 +35,10 @@ struct Kernel {
 
 struct Module {
   const char *Ptx;
-  Kernel *Kernels;
+  Kernel *const *Kernels;
   int64_t NumKernels;
+  /// Whether its results depend on the floating-point mode.
+  int64_t IsStrict;
   /// 0 at first; then 1, or -1 if the driver would not take it.
   int64_t IsLoaded;
 };
@@ -75,10 +77,11 @@ void isochron_gpu_launch(Region *R, const Kernel *K, int64_t Blocks,
 int64_t isochron_gpu_download(Region *R);
 void isochron_gpu_end(Region *R);
 
-/// What twins call. \p Site numbers the kernel's loads and stores.
+/// What twins call. \p Site numbers the kernel's loads and stores, or, from 1,
+/// its barriers.
 void isochron_gpu_touch(const char *Address, int32_t Bytes, int32_t IsWrite,
                         int32_t Site);
-void isochron_gpu_barrier();
+void isochron_gpu_barrier(int32_t Site);
 }
 
 } // namespace isochron::gpu

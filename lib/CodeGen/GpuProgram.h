@@ -1,0 +1,75 @@
+/// \file
+/// A GPU plan, lowered. The host, a block and a thread each run a program of
+/// their own, lowered like a CPU plan from the instances that fall to them.
+#ifndef ISOCHRON_LIB_CODEGEN_GPUPROGRAM_H
+#define ISOCHRON_LIB_CODEGEN_GPUPROGRAM_H
+
+#include "LoopEmitter.h"
+#include "isochron/Mapping/GpuMapper.h"
+
+namespace isochron {
+
+/// Names for the loops around a kernel, the start of its block, the loops
+/// around a phase, and the point that a thread is at.
+inline std::string hostName(unsigned Loop) {
+  return "#host" + std::to_string(Loop);
+}
+inline std::string firstName(unsigned Row) {
+  return "#first" + std::to_string(Row);
+}
+inline std::string stepName(unsigned Loop) {
+  return "#step" + std::to_string(Loop);
+}
+inline std::string ownName(unsigned Row) {
+  return "#own" + std::to_string(Row);
+}
+
+/// The parameter called \p Name, as a function on the space of \p Set.
+isl::pw_aff parameterOn(const isl::set &Set, const std::string &Name);
+
+/// The part of \p Set where \p Value is one of \p Size values from \p First.
+isl::set confine(const isl::set &Set, const isl::aff &Value,
+                 const std::string &First, int64_t Size = 1);
+
+/// A staged kernel. Its rows are the block's and then the serial loops'.
+struct StagedCode {
+  /// A step that runs where a condition holds.
+  struct Guarded {
+    isl::ast_expr Condition, Call;
+  };
+  struct SerialLoop {
+    isl::ast_expr Runs;
+    Interval Bounds;
+  };
+
+  const Staging *Layout = nullptr;
+  std::vector<SerialLoop> Loops;
+  /// Move an accumulator into its register and back.
+  Guarded Fill, Spill;
+  /// Move a cell of each operand into shared memory.
+  std::vector<Guarded> Fetches;
+  Guarded Update;
+  /// Whether some point of the block skips part of the chunk; null for never.
+  isl::ast_expr IsRagged;
+};
+
+struct Level {
+  Model M;
+  /// Tiles nodes have lost their children to Inner.
+  Plan P;
+  Program Code;
+  std::map<const PlanNode *, std::unique_ptr<Level>> Inner;
+
+  /// What runs the program.
+  enum RunnerKind : uint8_t { Host, Block, Thread } Runner = Host;
+  unsigned NumOuterLoops = 0;
+  /// Replaces the syntax tree of a block.
+  std::optional<StagedCode> Staged;
+};
+
+/// Must run under a budget, which tells whether the result is usable.
+std::unique_ptr<Level> lowerGpuPlan(const Model &M, const GpuPlan &P);
+
+} // namespace isochron
+
+#endif

@@ -1,0 +1,192 @@
+#include "GpuTransfers.h"
+#include "Bounds.h"
+#include "isochron/Support/Refusal.h"
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+
+/// The cells of one array, by what the nest does to them.
+struct Footprint {
+  isl::set Certain, Uncertain;
+  /// Those whose first value matters, and those that may change.
+  isl::set Needed, Written;
+};
+
+} // namespace
+
+/// The instances whose read may see a value from before the nest.
+static isl::set findExposed(const Model &M, ArrayRef<Dependence> Deps,
+                            unsigned Which, unsigned Read) {
+  isl::set Exposed = M.Statements[Which].Domain;
+  for (const Dependence &D : Deps)
+    if (D.Kind == Dependence::Flow && D.Sink == Which && D.SinkAccess == Read &&
+        !M.Statements[D.Source].Accesses[D.SourceAccess].IsUncertain)
+      Exposed = Exposed.subtract(D.Relation.range());
+  return Exposed;
+}
+
+static std::optional<Footprint>
+findFootprint(const Model &M, ArrayRef<Dependence> Deps, unsigned Array) {
+  std::optional<Footprint> F;
+  isl::set Context = simpleContext(M);
+  auto Add = [&](isl::set &Union, const isl::set &Cells) {
+    Union = Union.unite(Cells.intersect_params(Context)).coalesce();
+  };
+  for (auto [Which, S] : enumerate(M.Statements))
+    for (auto [Index, A] : enumerate(S.Accesses)) {
+      if (A.Array != Array)
+        continue;
+      isl::set Cells = A.Relation.range();
+      if (!F) {
+        isl::set None = isl::set::empty(Cells.get_space());
+        F = {None, None, None, None};
+      }
+      Add(A.IsUncertain ? F->Uncertain : F->Certain, Cells);
+      if (M.Arrays[Array].IsTemporary)
+        continue;
+      if (A.IsWrite)
+        Add(F->Written, Cells);
+      if (!A.IsWrite)
+        Add(F->Needed, findExposed(M, Deps, Which, Index).apply(A.Relation));
+      else if (A.IsUncertain)
+        Add(F->Needed, Cells);
+    }
+  return F;
+}
+
+unsigned isochron::outermostOf(const Buffer &Layout) {
+  return Layout.Innermost == 0 && Layout.Dimensions.size() > 1;
+}
+
+/// Adds loops that copy \p Cells from one array of \p T to another.
+static void addCopy(Transfer &T, const isl::set &Cells, unsigned From,
+                    unsigned To, bool OnlyChanges) {
+  Model &M = T.Loops.M;
+  unsigned Which = M.Statements.size(), Rank = M.Arrays[From].Rank;
+  Statement &S = M.Statements.emplace_back();
+  S.Name = "copy" + std::to_string(Which);
+  S.Domain = isl::manage(isl_set_set_tuple_name(Cells.copy(), S.Name.c_str()));
+  S.Iterators.resize(Rank);
+  S.Position.resize(Rank + 1);
+  for (unsigned Array : {From, To}) {
+    S.Accesses.push_back(
+        {Array, Array == To, false,
+         isl::manage(isl_map_set_tuple_name(S.Domain.identity().release(),
+                                            isl_dim_out,
+                                            M.Arrays[Array].Name.c_str()))});
+    for (unsigned Dim = 0; Dim < Rank; ++Dim)
+      S.Accesses.back().Subscripts.push_back(
+          AffineForm::iterator(Dim, Rank).on(S));
+  }
+  ValueType Type = M.Arrays[From].Element;
+  S.Body = {{Operation::Load, 0, Type}};
+  Operation Store{Operation::Store, 1, Type, {0}};
+  if (OnlyChanges) {
+    S.Body.push_back({Operation::Load, 1, Type});
+    S.Body.push_back({Operation::Compute, 0, {ValueType::Integer, 1}, {0, 1}});
+    Store.Predicate = 2;
+  }
+  S.Body.push_back(Store);
+
+  PlanNode Node{PlanNode::Statement, {Which}};
+  for (unsigned Dim = Rank; Dim-- > 0;)
+    Node = {PlanNode::Loop,
+            {Which},
+            {{{Which, AffineForm::iterator(Dim, Rank)}}},
+            {Node}};
+  T.Loops.P.Root.Statements.push_back(Which);
+  T.Loops.P.Root.Children.push_back(std::move(Node));
+}
+
+/// Returns whether there is anything to copy.
+static bool addSlab(Transfer &T, unsigned Array, const isl::set &Cells,
+                    const Buffer &Layout) {
+  if (!Cells.is_empty().is_false())
+    return false;
+  isl::set Context = simpleContext(T.Loops.M);
+  Transfer::Slab &Slab = T.Slabs[Array];
+  Slab.Exists = toCondition(Cells.params().coalesce(), Context);
+  if (!Layout.Dimensions.empty())
+    Slab.Bounds = boundsOf(Cells, outermostOf(Layout), Context);
+  return true;
+}
+
+static void startTransfer(const Model &M, Transfer &T) {
+  T.Loops.M = {M.Ctx, M.Context};
+  T.Loops.P.Root.Kind = PlanNode::Sequence;
+  for (StringRef Suffix : {"", "#image"})
+    for (const Array &A : M.Arrays)
+      T.Loops.M.Arrays.push_back(
+          {A.Name + Suffix.str(), A.Rank, {ValueType::Integer, A.Element.Bits}});
+}
+
+static Buffer layOut(const Model &M, const Array &A, const Footprint &F,
+                     const DeviceStorage &Storage) {
+  Buffer Layout;
+  Layout.Innermost = Storage.Innermost;
+  Layout.ElementBytes = bytesOf(A.Element);
+  Layout.Dimensions.resize(A.Rank);
+  isl::set Cells = F.Certain.unite(F.Uncertain);
+  for (auto [Index, Dim] : enumerate(Layout.Dimensions))
+    if (Storage.Dropped >> Index & 1)
+      Dim.Origin = Buffer::Dimension::Dropped;
+    else
+      Dim.Bounds = boundsOf(Cells, Index, simpleContext(M));
+  return Layout;
+}
+
+Error isochron::lowerTransfers(const Model &M, ArrayRef<Dependence> Deps,
+                               const GpuPlan &P, Transfers &Out) {
+  SmallVector<bool> IsWrittenUncertainly(M.Arrays.size());
+  for (const Statement &S : M.Statements) {
+    for (const Operation &Op : S.Body)
+      if (Op.Offset)
+        return refuse("data decides which elements of '" +
+                      M.Arrays[S.Accesses[Op.Ref].Array].Name + "' it reads");
+    for (const Access &A : S.Accesses)
+      IsWrittenUncertainly[A.Array] |= A.IsWrite && A.IsUncertain;
+  }
+  startTransfer(M, Out.In);
+  startTransfer(M, Out.Out);
+  for (auto [Which, A] : enumerate(M.Arrays)) {
+    std::optional<Footprint> F;
+    if (P.Storage[Which].IsRegister || !(F = findFootprint(M, Deps, Which)))
+      continue;
+    // An element that the nest might not touch might not exist.
+    if (!A.IsTemporary && F->Uncertain.intersect_params(M.Context)
+                              .is_subset(F->Certain)
+                              .is_false())
+      return refuse("data decides whether it touches some elements of '" +
+                    A.Name + "'");
+    const Buffer &Layout = Out.Layouts[Which] =
+        layOut(M, A, *F, P.Storage[Which]);
+    unsigned Image = M.Arrays.size() + Which;
+    if (addSlab(Out.In, Which, F->Needed, Layout))
+      addCopy(Out.In, F->Needed, Which, Image, false);
+    // An element that the nest leaves alone may be read-only, or be read by
+    // another thread.
+    if (addSlab(Out.Out, Which, F->Written, Layout))
+      addCopy(Out.Out, F->Written, Image, Which, IsWrittenUncertainly[Which]);
+  }
+  for (Level *L : {&Out.In.Loops, &Out.Out.Loops})
+    if (!L->M.Statements.empty())
+      L->Code = lowerPlan(L->M, {}, L->P, Machine());
+  return Error::success();
+}
+
+void isochron::emitTransfer(IRBuilderBase &B, const Transfer &T,
+                            ArrayRef<ArrayBinding> Arrays, Evaluator Values) {
+  if (T.Slabs.empty())
+    return;
+  Value *Any = PoisonValue::get(B.getInt64Ty());
+  unique_value Differs(new ICmpInst(CmpInst::ICMP_NE, Any, Any));
+  Bindings Bound;
+  Bound.Arrays.assign(Arrays);
+  Bound.Payloads = {cast<Instruction>(Differs.get())};
+  Machine Scalar;
+  NestContext Nest{T.Loops.M, T.Loops.Code, Bound, Scalar};
+  Values.forget();
+  LoopEmitter(B, Nest, Values, nullptr).emit(T.Loops.Code.Root);
+}
