@@ -1,11 +1,11 @@
 #include "isochron/CodeGen/NestEmitter.h"
 #include "Bounds.h"
 #include "LoopEmitter.h"
+#include "NestValues.h"
 #include "Workspace.h"
 #include "isochron/Lift/AffineEmitter.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Runtime/Tiles.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -43,14 +43,13 @@ private:
 
 } // namespace
 
-static void bindParameters(Evaluator &Values, const Model &M,
+void isochron::bindParameters(Evaluator &Values, const Model &M,
                            ArrayRef<Value *> Parameters) {
   for (auto [Name, V] : zip_equal(parameterNames(M), Parameters))
     Values.bind(Name, V);
 }
 
-/// A float; the lengths of an empty nest are meaningless, and harmless.
-static Value *emitWork(IRBuilderBase &B, Evaluator &Values,
+Value *isochron::emitWork(IRBuilderBase &B, Evaluator &Values,
                        const WorkEstimate &Work) {
   Value *Sum = nullptr;
   for (const WorkEstimate::Term &Term : Work.Terms) {
@@ -108,8 +107,8 @@ TileEmitter::outline(const TileCall &Call, StringRef Suffix, Type *Result,
   return F;
 }
 
-Value *TileEmitter::emitFrame(ArrayRef<Function *> Outlined) {
-  MapVector<Value *, SmallVector<Use *>> Captured;
+Captures isochron::findCaptures(ArrayRef<Function *> Outlined) {
+  Captures Captured;
   for (Function *F : Outlined)
     for (Instruction &I : instructions(F))
       for (Use &Operand : I.operands()) {
@@ -119,6 +118,11 @@ Value *TileEmitter::emitFrame(ArrayRef<Function *> Outlined) {
             (Passed && Passed->getParent() != F))
           Captured[Operand].push_back(&Operand);
       }
+  return Captured;
+}
+
+Value *TileEmitter::emitFrame(ArrayRef<Function *> Outlined) {
+  Captures Captured = findCaptures(Outlined);
   SmallVector<Type *> Types;
   for (Value *V : Captured.keys())
     Types.push_back(V->getType());

@@ -6,7 +6,7 @@
 using namespace isochron;
 using namespace llvm;
 
-static Type *typeOf(IRBuilderBase &B, ValueType Ty) {
+Type *isochron::typeOf(IRBuilderBase &B, ValueType Ty) {
   if (Ty.Kind == ValueType::Pointer)
     return B.getPtrTy();
   if (Ty.Kind == ValueType::Integer)

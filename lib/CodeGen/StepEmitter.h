@@ -26,6 +26,8 @@ struct NestContext {
   llvm::Value *SharedArea = nullptr;
 };
 
+llvm::Type *typeOf(llvm::IRBuilderBase &B, ValueType Ty);
+
 class StepEmitter {
 public:
   StepEmitter(llvm::IRBuilderBase &B, const NestContext &Nest,

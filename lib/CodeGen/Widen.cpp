@@ -10,9 +10,7 @@ namespace isochron {
 
 static bool isVector(const Value *V) { return V && V->getType()->isVectorTy(); }
 
-/// Whether the vector form of \p Call gives the scalar form's bits. That of a
-/// transcendental function may come from another library.
-static bool hasExactVectorForm(const CallInst &Call) {
+bool hasExactVectorForm(const CallInst &Call) {
   Intrinsic::ID ID = Call.getIntrinsicID();
   switch (ID) {
   case Intrinsic::ceil:
@@ -39,7 +37,7 @@ static bool hasExactVectorForm(const CallInst &Call) {
   }
 }
 
-static bool isLibrarySquareRoot(const CallInst &Call) {
+bool isLibrarySquareRoot(const CallInst &Call) {
   StringRef Name = Call.getCalledOperand()->getName();
   return (Name == "sqrt" || Name == "sqrtf") && !Call.isNoBuiltin() &&
          Call.arg_size() == 1 && Call.getType()->isFloatingPointTy();

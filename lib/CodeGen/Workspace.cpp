@@ -41,8 +41,7 @@ static Value *emitPadded(IRBuilderBase &B, Value *Bytes) {
   return B.CreateOr(Lines, LineBytes);
 }
 
-/// Returns the size of \p Storage.
-static Value *emitLayout(IRBuilderBase &B, Evaluator &Values,
+Value *isochron::emitLayout(IRBuilderBase &B, Evaluator &Values,
                          const Buffer &Storage, BufferLayout &Layout) {
   unsigned Rank = Storage.Dimensions.size();
   Layout.Shape.Alignment = commonAlignment(Align(8), Storage.ElementBytes);

@@ -12,6 +12,10 @@ llvm::Value *callRuntime(llvm::IRBuilderBase &B, llvm::StringRef Name,
                          llvm::Type *Result,
                          llvm::ArrayRef<llvm::Value *> Arguments);
 
+/// Fills in the shape of \p Layout, and returns the size of \p Storage.
+llvm::Value *emitLayout(llvm::IRBuilderBase &B, Evaluator &Values,
+                        const Buffer &Storage, BufferLayout &Layout);
+
 struct Workspace {
   /// The runtime's record; null if the nest needs no heap and no threads.
   llvm::Value *Record = nullptr;

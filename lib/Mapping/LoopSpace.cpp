@@ -1,4 +1,5 @@
 #include "LoopSpace.h"
+#include "isochron/Model/Cells.h"
 #include "isochron/Schedule/PermutableBand.h"
 #include "llvm/ADT/STLExtras.h"
 #include "isl/ilp.h"
@@ -6,6 +7,20 @@
 
 using namespace isochron;
 using namespace llvm;
+
+Row isochron::operator+(Row Sum, const Row &Other) {
+  for (auto &[S, Form] : Sum) {
+    auto Add = [](auto &Into, const auto &From) {
+      Into.resize(std::max(Into.size(), From.size()));
+      for (auto [Total, Term] : zip(Into, From))
+        Total += Term;
+    };
+    Add(Form.Iterators, Other.at(S).Iterators);
+    Add(Form.Parameters, Other.at(S).Parameters);
+    Form.Constant += Other.at(S).Constant;
+  }
+  return Sum;
+}
 
 Group Group::restrictTo(ArrayRef<unsigned> Subset) const {
   Group Part{Subset.vec(), {}, Outer};
@@ -34,6 +49,30 @@ std::vector<std::vector<unsigned>> Group::components() const {
     if (!D.Pairs.IsReorderable)
       Edges.emplace_back(D.Pairs.Source, D.Pairs.Sink);
   return findComponents(Statements, Edges);
+}
+
+std::vector<Cluster> Group::clusters(const Model &M) const {
+  std::vector<std::vector<unsigned>> Temporaries;
+  for (auto [Which, A] : enumerate(M.Arrays))
+    if (A.IsTemporary && A.Rank > Outer.size())
+      if (std::vector<unsigned> Users = findUsers(M, Which);
+          includes(Statements, Users))
+        Temporaries.push_back(std::move(Users));
+  // Take components until no temporary of this group is left half used.
+  std::vector<Cluster> Clusters;
+  auto IsSplit = [&](ArrayRef<unsigned> Users) {
+    size_t Taken = count_if(Users, [&](unsigned S) {
+      return is_contained(Clusters.back().Statements, S);
+    });
+    return 0 < Taken && Taken < Users.size();
+  };
+  for (std::vector<unsigned> &Component : components()) {
+    if (Clusters.empty() || none_of(Temporaries, IsSplit))
+      Clusters.emplace_back();
+    append_range(Clusters.back().Statements, Component);
+    Clusters.back().Components.push_back(std::move(Component));
+  }
+  return Clusters;
 }
 
 std::vector<Row> Group::findBand(const Model &M) const {

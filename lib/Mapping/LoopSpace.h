@@ -25,6 +25,14 @@ struct OpenDependence {
   Dependence Pairs;
 };
 
+/// Consecutive components that pass temporaries to each other.
+struct Cluster {
+  std::vector<unsigned> Statements;
+  std::vector<std::vector<unsigned>> Components;
+};
+
+Row operator+(Row Sum, const Row &Other);
+
 /// Statements that remain to be mapped inside the serial loops Outer.
 struct Group {
   std::vector<unsigned> Statements;
@@ -37,6 +45,7 @@ struct Group {
   Group enter(const Model &M, llvm::ArrayRef<Row> Rows) const;
   /// Strongly connected components, in an order in which they may run.
   std::vector<std::vector<unsigned>> components() const;
+  std::vector<Cluster> clusters(const Model &M) const;
   std::vector<Row> findBand(const Model &M) const;
   bool hasLoopsLeft(const Model &M) const;
 };

@@ -147,20 +147,6 @@ Mapped Mapper::mapBand(const Group &G, ArrayRef<Row> Band) {
   return Best;
 }
 
-static Row operator+(Row Sum, const Row &Other) {
-  for (auto &[S, Form] : Sum) {
-    auto Add = [](auto &Into, const auto &From) {
-      Into.resize(std::max(Into.size(), From.size()));
-      for (auto [Total, Term] : zip(Into, From))
-        Total += Term;
-    };
-    Add(Form.Iterators, Other.at(S).Iterators);
-    Add(Form.Parameters, Other.at(S).Parameters);
-    Form.Constant += Other.at(S).Constant;
-  }
-  return Sum;
-}
-
 /// Maps the statements of \p G under at least one shared loop.
 Mapped Mapper::mapFused(const Group &G) {
   if (!G.hasLoopsLeft(M))
@@ -244,26 +230,11 @@ void Mapper::fuseNeighbours(const Group &G, std::vector<Mapped> &Parts) {
 }
 
 Mapped Mapper::mapGroup(const Group &G) {
-  std::vector<std::vector<unsigned>> Components = G.components();
   std::vector<Mapped> Parts;
-  for (ArrayRef<std::vector<unsigned>> Rest = Components; !Rest.empty();) {
-    // Take components until no temporary of this group is left half used.
-    std::vector<unsigned> Cluster;
-    auto IsSplit = [&](const auto &Temporary) {
-      ArrayRef<unsigned> Users = Temporary.second;
-      return M.Arrays[Temporary.first].Rank > G.Outer.size() &&
-             holdsAll(G.Statements, Users) && !holdsAll(Cluster, Users) &&
-             any_of(Users,
-                    [&](unsigned S) { return is_contained(Cluster, S); });
-    };
-    unsigned Taken = 0;
-    do
-      append_range(Cluster, Rest[Taken++]);
-    while (Taken < Rest.size() && any_of(Temporaries, IsSplit));
-    Parts.push_back(mapCluster(G.restrictTo(Cluster), Rest.take_front(Taken)));
+  for (const Cluster &C : G.clusters(M)) {
+    Parts.push_back(mapCluster(G.restrictTo(C.Statements), C.Components));
     if (!Parts.back().Price.isPossible())
       return {};
-    Rest = Rest.drop_front(Taken);
   }
   fuseNeighbours(G, Parts);
   return inSequence(std::move(Parts));
