@@ -28,9 +28,9 @@ void isochron::optimiseKernel(Function &Kernel) {
   PB.registerLoopAnalyses(LAM);
   PB.crossRegisterProxies(LAM, FAM, CGAM, MAM);
   FunctionPassManager Passes;
-  cantFail(PB.parsePassPipeline(
-      Passes, "sroa,early-cse<memssa>,simplifycfg,"
-              "instcombine<no-verify-fixpoint>,simplifycfg"));
+  cantFail(PB.parsePassPipeline(Passes,
+                                "sroa,early-cse<memssa>,simplifycfg,"
+                                "instcombine<no-verify-fixpoint>,simplifycfg"));
   Passes.run(Kernel, FAM);
 }
 

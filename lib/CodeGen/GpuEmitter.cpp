@@ -2,6 +2,7 @@
 #include "Bounds.h"
 #include "GpuKernels.h"
 #include "GpuTransfers.h"
+#include "NestValues.h"
 #include "Workspace.h"
 #include "isochron/Lift/AffineEmitter.h"
 #include "isochron/Runtime/Gpu/Offload.h"
@@ -97,9 +98,9 @@ RegionEmitter::Span RegionEmitter::spanOf(const Transfer &T, unsigned Array,
       return B.CreateMul(B.CreateSub(Subscript, Layout.Origins[Dim]),
                          Layout.Shape.Dimensions[Dim].ByteStride);
     };
-    Range = {OffsetOf(Values.emit(Slab.Bounds.Low)),
-             OffsetOf(
-                 B.CreateAdd(Values.emit(Slab.Bounds.High), B.getInt64(1)))};
+    Range = {
+        OffsetOf(Values.emit(Slab.Bounds.Low)),
+        OffsetOf(B.CreateAdd(Values.emit(Slab.Bounds.High), B.getInt64(1)))};
   }
   Value *Exists = asCondition(B, Values.emit(Slab.Exists));
   return {Range[0], B.CreateSelect(Exists, Range[1], Range[0])};
@@ -145,9 +146,9 @@ Value *RegionEmitter::emitGain(const WorkEstimate &Saving) {
       B.CreateFSub(emitWork(B, Values, Saving),
                    Number(RegionNanoseconds + NumCopies * CopyNanoseconds));
   auto Charge = [&](Value *Count, double Each) {
-    Gain = B.CreateFSub(
-        Gain,
-        B.CreateFMul(B.CreateSIToFP(Count, B.getDoubleTy()), Number(Each)));
+    Gain =
+        B.CreateFSub(Gain, B.CreateFMul(B.CreateSIToFP(Count, B.getDoubleTy()),
+                                        Number(Each)));
   };
   Charge(CopiedBytes, CopyNanosecondsPerByte);
   Charge(emitLaunchCount(B, Host, Values), LaunchNanoseconds);
@@ -156,7 +157,7 @@ Value *RegionEmitter::emitGain(const WorkEstimate &Saving) {
 
 /// Returns whether the results have reached the program's arrays.
 Value *RegionEmitter::emitRegion(GpuModule &Module, Value *Region) {
-  SmallVector<ArrayBinding> OnHost(Bound.Arrays);
+  SmallVector<ArrayBinding, 4> OnHost = Bound.Arrays;
   OnHost.resize(M.Arrays.size());
   append_range(OnHost, bindArrays(offsetof(gpu::Array, Host)));
   LaunchSite Site{Module, Region, nullptr, Bound};

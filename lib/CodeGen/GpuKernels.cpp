@@ -18,7 +18,8 @@ struct Grid {
   Value *LastWave, *BlocksPerWave;
 };
 
-/// Called with the level below a Tiles node, once the loops around it are bound.
+/// Called with the level below a Tiles node, once the loops around it are
+/// bound.
 using TilesAction =
     function_ref<void(const TileCall &, const Level &, Evaluator &)>;
 

@@ -23,7 +23,8 @@ isl::set isochron::confine(const isl::set &Set, const isl::aff &Value,
 
 static void lowerLevel(Level &L, const GpuPlan &Whole);
 
-/// Moves the child of \p Tiles, which is inside \p Outer, to a level of its own.
+/// Moves the child of \p Tiles, which is inside \p Outer, to a level of its
+/// own.
 static std::unique_ptr<Level> descend(const Level &Above, PlanNode &Tiles,
                                       ArrayRef<Row> Outer,
                                       const GpuPlan &Whole) {

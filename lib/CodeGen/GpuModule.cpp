@@ -1,10 +1,10 @@
 #include "GpuModule.h"
 #include "Branches.h"
+#include "NestValues.h"
 #include "Workspace.h"
 #include "isochron/CodeGen/Widen.h"
 #include "isochron/Runtime/Gpu/Offload.h"
 #include "isochron/Support/Refusal.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -66,7 +66,8 @@ Expected<DeviceNeeds> isochron::findDeviceNeeds(const Model &M,
 
 void isochron::emitBarrier(IRBuilderBase &B) {
   // The emulator tells barriers apart by this number.
-  Function *Declared = B.GetInsertBlock()->getModule()->getFunction(BarrierName);
+  Function *Declared =
+      B.GetInsertBlock()->getModule()->getFunction(BarrierName);
   Value *Site = B.getInt32(Declared ? Declared->getNumUses() + 1 : 1);
   cast<CallInst>(callRuntime(B, BarrierName, B.getVoidTy(), Site))
       ->setConvergent();
@@ -85,11 +86,10 @@ static void pinArithmetic(Function &Kernel, bool Fuses, Value *NeedsHost) {
     IRBuilder<> B(Call);
     B.setFastMathFlags(Call->getFastMathFlags());
     SmallVector<Value *, 3> X(Call->args());
-    Call->replaceAllUsesWith(IsRoot
-                                 ? B.CreateUnaryIntrinsic(Intrinsic::sqrt, X[0])
-                             : Fuses
-                                 ? B.CreateFMA(X[0], X[1], X[2])
-                                 : B.CreateFAdd(B.CreateFMul(X[0], X[1]), X[2]));
+    Call->replaceAllUsesWith(
+        IsRoot  ? B.CreateUnaryIntrinsic(Intrinsic::sqrt, X[0])
+        : Fuses ? B.CreateFMA(X[0], X[1], X[2])
+                : B.CreateFAdd(B.CreateFMul(X[0], X[1]), X[2]));
     if (IsRoot) {
       Value *IsNegative = B.CreateFreeze(
           B.CreateFCmpOLT(X[0], ConstantFP::getZero(X[0]->getType())));
@@ -105,7 +105,7 @@ static void pinArithmetic(Function &Kernel, bool Fuses, Value *NeedsHost) {
 /// values as a pointer or an i64, and emits those into \p Arguments.
 static Function *captureArguments(IRBuilderBase &B, Function &Draft,
                                   SmallVectorImpl<Value *> &Arguments) {
-  MapVector<Value *, SmallVector<Use *>> Captured = findCaptures(&Draft);
+  Captures Captured = findCaptures(&Draft);
   SmallVector<Type *> Types(Draft.getFunctionType()->params());
   auto BitsOf = [&](Value *V) {
     return B.getIntNTy(V->getType()->getScalarSizeInBits());
@@ -132,9 +132,9 @@ static Function *captureArguments(IRBuilderBase &B, Function &Draft,
        zip(Captured, drop_begin(Kernel->args(), NumPlaceArguments))) {
     Value *Copy = &Passed;
     if (!Copy->getType()->isPointerTy())
-      Copy = AtEntry.CreateBitCast(
-          AtEntry.CreateTrunc(Copy, BitsOf(Entry.first)),
-          Entry.first->getType());
+      Copy =
+          AtEntry.CreateBitCast(AtEntry.CreateTrunc(Copy, BitsOf(Entry.first)),
+                                Entry.first->getType());
     for (Use *Operand : Entry.second)
       Operand->set(Copy);
   }
@@ -192,9 +192,9 @@ void GpuModule::emitLaunch(IRBuilderBase &B, Value *Region, Value *Blocks,
 
   static_assert(sizeof(gpu::Kernel) == 7 * 8);
   Type *Fields = StructType::get(Pointer, Pointer, Int, Int, Int, Int, Pointer);
-  Kernels.push_back({Name, Shape, Code,
-                     makeGlobal(*Host.getParent(), Fields,
-                                "isochron.gpu." + Name)});
+  Kernels.push_back(
+      {Name, Shape, Code,
+       makeGlobal(*Host.getParent(), Fields, "isochron.gpu." + Name)});
   Value *Slots = emitSlot(B, ArrayType::get(Int, Arguments.size()));
   for (auto [Which, V] : enumerate(Arguments))
     B.CreateStore(V, B.CreateConstGEP1_64(Int, Slots, Which));
@@ -226,10 +226,10 @@ static void makeEntry(Function &Body, StringRef Name,
   Value *Shared = PoisonValue::get(B.getPtrTy());
   if (Shape.SharedBytes) {
     Type *Bytes = ArrayType::get(B.getInt8Ty(), Shape.SharedBytes);
-    auto *Area = new GlobalVariable(
-        Device, Bytes, false, GlobalValue::InternalLinkage,
-        UndefValue::get(Bytes), Name + "_shared", nullptr,
-        GlobalValue::NotThreadLocal, SharedAddressSpace);
+    auto *Area =
+        new GlobalVariable(Device, Bytes, false, GlobalValue::InternalLinkage,
+                           UndefValue::get(Bytes), Name + "_shared", nullptr,
+                           GlobalValue::NotThreadLocal, SharedAddressSpace);
     Area->setAlignment(Align(16));
     Shared = B.CreateAddrSpaceCast(Area, B.getPtrTy());
   }
@@ -292,9 +292,9 @@ Constant *GpuModule::describe(const Kernel &K) const {
   B.SetInsertPoint(BasicBlock::Create(B.getContext(), "entry", Twin));
   SmallVector<Value *> Arguments(make_pointer_range(drop_begin(Twin->args())));
   for (auto [Slot, A] : enumerate(drop_begin(Body.args(), NumPlaceArguments)))
-    Arguments.push_back(B.CreateLoad(
-        A.getType(),
-        B.CreateConstGEP1_64(B.getInt64Ty(), Twin->getArg(0), Slot)));
+    Arguments.push_back(
+        B.CreateLoad(A.getType(), B.CreateConstGEP1_64(B.getInt64Ty(),
+                                                       Twin->getArg(0), Slot)));
   B.CreateCall(&Body, Arguments);
   B.CreateRetVoid();
   instrument(Body);

@@ -140,10 +140,10 @@ StagedCode::Guarded StagedLowerer::addStep(Step New,
   std::iota(New.Order.begin(), New.Order.end(), 0);
   std::string Name = "#node" + std::to_string(L.Code.Steps.size());
   L.Code.Steps[Name] = std::move(New);
-  return {toCondition(Instances.params().coalesce(), Context),
-          isl::manage(isl_ast_expr_call(
-              named(M, Name).release(),
-              isl_ast_expr_list_alloc(M.Ctx.get(), 0)))};
+  return {
+      toCondition(Instances.params().coalesce(), Context),
+      isl::manage(isl_ast_expr_call(named(M, Name).release(),
+                                    isl_ast_expr_list_alloc(M.Ctx.get(), 0)))};
 }
 
 StagedCode::Guarded StagedLowerer::addCopy(const Step::Cell &From,
@@ -312,9 +312,9 @@ void StagedEmitter::emitFetch(const StagedOperand &Operand,
     Rounds *= Spans[Dim].second / Shape[Dim];
   }
   SmallVector<Value *, 4> Start = splitThread(B, Thread, Shape);
-  Value *TakesPart =
-      Left == 1 ? B.getTrue()
-                : B.CreateICmpULT(Thread, B.getInt64(Threads / Left));
+  Value *TakesPart = Left == 1
+                         ? B.getTrue()
+                         : B.CreateICmpULT(Thread, B.getInt64(Threads / Left));
   emitIf(B, TakesPart, [&] {
     for (int64_t Round = 0; Round < Rounds; ++Round) {
       int64_t Rest = Round;

@@ -71,11 +71,10 @@ static void addCopy(Transfer &T, const isl::set &Cells, unsigned From,
   S.Iterators.resize(Rank);
   S.Position.resize(Rank + 1);
   for (unsigned Array : {From, To}) {
-    S.Accesses.push_back(
-        {Array, Array == To, false,
-         isl::manage(isl_map_set_tuple_name(S.Domain.identity().release(),
-                                            isl_dim_out,
-                                            M.Arrays[Array].Name.c_str()))});
+    S.Accesses.push_back({Array, Array == To, false,
+                          isl::manage(isl_map_set_tuple_name(
+                              S.Domain.identity().release(), isl_dim_out,
+                              M.Arrays[Array].Name.c_str()))});
     for (unsigned Dim = 0; Dim < Rank; ++Dim)
       S.Accesses.back().Subscripts.push_back(
           AffineForm::iterator(Dim, Rank).on(S));
@@ -118,8 +117,9 @@ static void startTransfer(const Model &M, Transfer &T) {
   T.Loops.P.Root.Kind = PlanNode::Sequence;
   for (StringRef Suffix : {"", "#image"})
     for (const Array &A : M.Arrays)
-      T.Loops.M.Arrays.push_back(
-          {A.Name + Suffix.str(), A.Rank, {ValueType::Integer, A.Element.Bits}});
+      T.Loops.M.Arrays.push_back({A.Name + Suffix.str(),
+                                  A.Rank,
+                                  {ValueType::Integer, A.Element.Bits}});
 }
 
 static Buffer layOut(const Model &M, const Array &A, const Footprint &F,

@@ -44,13 +44,13 @@ private:
 } // namespace
 
 void isochron::bindParameters(Evaluator &Values, const Model &M,
-                           ArrayRef<Value *> Parameters) {
+                              ArrayRef<Value *> Parameters) {
   for (auto [Name, V] : zip_equal(parameterNames(M), Parameters))
     Values.bind(Name, V);
 }
 
 Value *isochron::emitWork(IRBuilderBase &B, Evaluator &Values,
-                       const WorkEstimate &Work) {
+                          const WorkEstimate &Work) {
   Value *Sum = nullptr;
   for (const WorkEstimate::Term &Term : Work.Terms) {
     Value *Product = ConstantFP::get(B.getDoubleTy(), Term.CyclesPerInstance);

@@ -42,7 +42,7 @@ static Value *emitPadded(IRBuilderBase &B, Value *Bytes) {
 }
 
 Value *isochron::emitLayout(IRBuilderBase &B, Evaluator &Values,
-                         const Buffer &Storage, BufferLayout &Layout) {
+                            const Buffer &Storage, BufferLayout &Layout) {
   unsigned Rank = Storage.Dimensions.size();
   Layout.Shape.Alignment = commonAlignment(Align(8), Storage.ElementBytes);
   Layout.Shape.Dimensions.resize(Rank);

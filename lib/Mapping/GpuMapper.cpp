@@ -70,8 +70,8 @@ static GpuPart inSequence(std::vector<GpuPart> Parts) {
     Whole.Staged.merge(Part.Staged);
     Whole.Launches += Part.Launches;
     Whole.KernelTime += Part.KernelTime;
-    for (auto Total : {&GpuLoad::Phases, &GpuLoad::Path, &GpuLoad::Work,
-                       &GpuLoad::Sectors})
+    for (auto Total :
+         {&GpuLoad::Phases, &GpuLoad::Path, &GpuLoad::Work, &GpuLoad::Sectors})
       Whole.Load.*Total += Part.Load.*Total;
   }
   Whole.OnHost = sequenceOf(std::move(OnHost));
@@ -91,7 +91,9 @@ static std::optional<OperationRef> findAccumulator(const Model &M,
                                                    const Group &G) {
   unsigned Which = G.Statements.front();
   const Statement &S = M.Statements[Which];
-  auto IsStore = [](const Operation &Op) { return Op.Kind == Operation::Store; };
+  auto IsStore = [](const Operation &Op) {
+    return Op.Kind == Operation::Store;
+  };
   if (G.Statements.size() > 1 || count_if(S.Body, IsStore) != 1 ||
       !IsStore(S.Body.back()))
     return std::nullopt;
@@ -160,9 +162,9 @@ GpuPart GpuMapper::mapParallel(const LoopSpace &Space,
 /// \p Share of the steps of the outermost loop.
 static GpuPart inBlocks(GpuPart Part, const LoopSpace &Space,
                         ArrayRef<int64_t> Sizes, double Share, double Runs) {
-  Part.OnHost = enclose(PlanNode::Tiles,
-                        ArrayRef(Space.Rows).take_front(Sizes.size()),
-                        Part.InBlock);
+  Part.OnHost =
+      enclose(PlanNode::Tiles, ArrayRef(Space.Rows).take_front(Sizes.size()),
+              Part.InBlock);
   Part.OnHost.IsThreaded = true;
   Part.Staged.clear();
   double Boxes = 1, Waves = 1;

@@ -68,7 +68,8 @@ double isochron::sectorsPerThread(const Array &Of, const AccessShape &Shape,
   Vector Step = stepAlong(Shape, Direction);
   if (iteratorsMovedBy(Step) != 1U << Innermost)
     return 1;
-  return std::min(1.0, std::abs(Step[Innermost]) * bytesOf(Of.Element) / SectorBytes);
+  return std::min(1.0, std::abs(Step[Innermost]) * bytesOf(Of.Element) /
+                           SectorBytes);
 }
 
 std::vector<Row> PhaseMapper::rows() const {
@@ -219,7 +220,8 @@ void PhaseMapper::tryStaging(unsigned Sides, int64_t Side, int64_t Grain,
   const Statement &Own = M.Statements[S];
   double Points = std::pow(Side, Sides), Bytes = 0;
   for (StagedOperand &Operand : Stage->Operands) {
-    int64_t Element = bytesOf(M.Arrays[Own.Accesses[Operand.Access].Array].Element);
+    int64_t Element =
+        bytesOf(M.Arrays[Own.Accesses[Operand.Access].Array].Element);
     int64_t Width = Operand.Across ? Side : 1;
     // Eight bytes more put the values of a chunk in different banks.
     bool IsPadded = Operand.Across && Operand.IsFetchedAlongChunk;
@@ -231,10 +233,10 @@ void PhaseMapper::tryStaging(unsigned Sides, int64_t Side, int64_t Grain,
   }
   double Instances = Space.N.Profiles[S].Instances;
   double Operations = Own.Body.size();
-  double Time = std::max(
-      {Runs * lengthOf(S) * Operations * OperationNanoseconds,
-       Instances * Operations / OperationsPerNanosecond,
-       Instances * Bytes / SectorBytes / MemorySectorsPerNanosecond});
+  double Time =
+      std::max({Runs * lengthOf(S) * Operations * OperationNanoseconds,
+                Instances * Operations / OperationsPerNanosecond,
+                Instances * Bytes / SectorBytes / MemorySectorsPerNanosecond});
   if (Stage->SharedBytes > MostSharedBytes || Time >= Best.KernelTime)
     return;
 
@@ -263,10 +265,9 @@ void PhaseMapper::stage(GpuPart &Best) {
   const Statement &Own = M.Statements[Body.Statements.front()];
   if (Own.Body.size() > LargestBody ||
       lengthOf(Body.Statements.front()) < ShortestLoop ||
-      any_of(Own.Body,
-             [](const Operation &Op) {
-               return Op.Cost >= Operation::Divide || Op.Predicate || Op.Offset;
-             }))
+      any_of(Own.Body, [](const Operation &Op) {
+        return Op.Cost >= Operation::Divide || Op.Predicate || Op.Offset;
+      }))
     return;
   double Across = Space.RowExtents[Order.back()];
   for (unsigned Other = Order.size() - 1; Other-- > 0 && Best.Staged.empty();) {
@@ -288,8 +289,8 @@ GpuPart PhaseMapper::run(bool UsePlacement) {
     std::map<unsigned, double> Sectors;
     for (unsigned Row : Order)
       Sectors[Row] = countSectors(Row);
-    stable_sort(Order, [&](unsigned L, unsigned R) {
-      return Sectors[L] > Sectors[R];
+    sort(Order, [&](unsigned L, unsigned R) {
+      return std::pair(-Sectors[L], L) < std::pair(-Sectors[R], R);
     });
   }
   GpuPart Part;

@@ -13,7 +13,8 @@ using Path = SmallVector<const PlanNode *, 12>;
 } // namespace
 
 /// The nodes that hold all of \p Statements, outermost first.
-static Path findCommonPath(const PlanNode &Root, ArrayRef<unsigned> Statements) {
+static Path findCommonPath(const PlanNode &Root,
+                           ArrayRef<unsigned> Statements) {
   Path Nodes = {&Root};
   while (true) {
     auto Next = find_if(Nodes.back()->Children, [&](const PlanNode &Child) {
@@ -99,8 +100,8 @@ static unsigned chooseInnermost(const Nest &N, const GpuPlan &P, unsigned Which,
         Times[Dim] += sectorsPerThread(Of, Shape, Direction, Dim) *
                       N.Profiles[S].Instances / MemorySectorsPerNanosecond;
   }
-  return Last - (std::min_element(Times.rbegin(), Times.rend()) -
-                 Times.rbegin());
+  return Last -
+         (std::min_element(Times.rbegin(), Times.rend()) - Times.rbegin());
 }
 
 DeviceStorage isochron::chooseStorage(const Nest &N, const GpuPlan &P,

@@ -7,7 +7,7 @@ target_include_directories(IsochronPlugin PRIVATE
   ${PROJECT_BINARY_DIR}/lib/Runtime)
 target_link_libraries(IsochronPlugin PRIVATE IsochronIR)
 target_link_options(IsochronPlugin PRIVATE LINKER:-z,defs)
-add_dependencies(IsochronPlugin IsochronRuntimeBitcode)
+add_dependencies(IsochronPlugin IsochronRuntimeBitcode IsochronGpuRuntime)
 
 configure_file(isochron.cfg.in ${PROJECT_BINARY_DIR}/lib/isochron.cfg @ONLY)
 set_property(TARGET IsochronPlugin APPEND PROPERTY LINK_DEPENDS

@@ -31,7 +31,9 @@ static cl::opt<TargetKind> TargetFlag(
     "isochron-target", cl::desc("What the transformed loops run on"),
     cl::values(clEnumValN(TargetKind::Cpu, "cpu", "One thread, with vectors"),
                clEnumValN(TargetKind::Multicore, "multicore",
-                          "Threads of the OpenMP runtime, with vectors")),
+                          "Threads of the OpenMP runtime, with vectors"),
+               clEnumValN(TargetKind::Gpu, "gpu",
+                          "A CUDA device, or else one thread")),
     cl::init(TargetKind::Cpu), cl::cat(Category));
 
 static cl::opt<SchedulerKind> SchedulerFlag(
@@ -45,6 +47,19 @@ static cl::opt<SchedulerKind> SchedulerFlag(
                clEnumValN(SchedulerKind::Tvpi, "tvpi",
                           "Feautrier's, on two-variable constraints")),
     cl::init(SchedulerKind::Auto), cl::cat(Category));
+
+namespace {
+enum class PlacementKind : uint8_t { Auto, None };
+} // namespace
+
+static cl::opt<PlacementKind>
+    PlacementFlag("isochron-placement",
+                  cl::desc("How work and data are laid on a GPU"),
+                  cl::values(clEnumValN(PlacementKind::Auto, "auto",
+                                        "To coalesce and share accesses"),
+                             clEnumValN(PlacementKind::None, "none",
+                                        "In the source's order")),
+                  cl::init(PlacementKind::Auto), cl::cat(Category));
 
 static cl::opt<bool> ForceFlag(
     "isochron-force", cl::cat(Category),
@@ -93,6 +108,7 @@ Options optionsFromFlags() {
   Options Result;
   Result.Target = TargetFlag;
   Result.Scheduler = SchedulerFlag;
+  Result.UsePlacement = PlacementFlag == PlacementKind::Auto;
   Result.Force = ForceFlag;
   Result.VectorBits = VectorBitsFlag;
   Result.VectorRegisters = VectorRegistersFlag;

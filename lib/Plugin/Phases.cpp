@@ -1,6 +1,6 @@
 #include "isochron/Plugin/Phases.h"
 #include "isochron/Check/Checker.h"
-#include "isochron/CodeGen/NestEmitter.h"
+#include "isochron/CodeGen/GpuEmitter.h"
 #include "isochron/Dependence/Listing.h"
 #include "isochron/Dependence/Storage.h"
 #include "isochron/Mapping/Mapper.h"
@@ -59,12 +59,15 @@ public:
     show(Printed::Plan, "plan", [&] { print(errs(), M, Chosen.Root); });
     if (!Opts.ReportFolder.empty())
       explain(Html, M, Deps, Chosen.Root);
-    if (!Opts.Force && !Chosen.IsProfitable)
-      return refuse("no order that was found is expected to be faster");
+    if (Opts.Target == TargetKind::Gpu)
+      timed("Isochron GPU mapping", [&] { stayOnCpuAfter(mapOffload()); });
+    if (Error Failure = requireGain())
+      return Failure;
     if (!Opts.Force && isAlwaysTooSmall())
       return refuse("it is too small to repay a new version");
 
-    if (Error Failure = timed("Isochron check", [&] { return check(); }))
+    if (Error Failure =
+            timed("Isochron check", [&] { return check(Chosen.Root); }))
       return Failure;
     if (Error Failure = timed("Isochron emission", [&] { return emit(); }))
       return Failure;
@@ -73,7 +76,9 @@ public:
       return Failure;
 
     divertTo(Output.adopt(std::move(Code), *Entry, Host, Location));
-    return summarise(M, Chosen);
+    if (Offload)
+      return "on the GPU, " + summarise(M, *Offload);
+    return summarise(M, Chosen) + WhyOnCpu;
   }
 
 private:
@@ -120,8 +125,54 @@ private:
     return mapToProcessor(M, Deps, Mapping).moveInto(Chosen);
   }
 
-  Error check() const {
-    if (Error Failure = checkPlan(M, Deps, Chosen.Root))
+  bool usesCpuPlan() const { return Opts.Force || Chosen.IsProfitable; }
+
+  Error requireGain() const {
+    if (usesCpuPlan() || Offload)
+      return Error::success();
+    return refuse("no order that was found is expected to be faster" +
+                  WhyOnCpu);
+  }
+
+  /// What an instance of each statement costs if the GPU does not run it.
+  ArrayRef<double> hostCycles() const {
+    return usesCpuPlan() ? Chosen.PlannedCycles : Chosen.OriginalCycles;
+  }
+
+  Error mapOffload() {
+    if (Error Failure =
+            mapToGpu(M, Deps, hostCycles(), {Opts.Scheduler, Opts.UsePlacement})
+                .moveInto(Offload))
+      return Failure;
+    show(Printed::Plan, "GPU plan", [&] { print(errs(), M, Offload->Root); });
+    if (!Opts.Force && !Offload->IsProfitable)
+      return refuse("the copies and launches would cost more than they save");
+    return check(Offload->Root);
+  }
+
+  void stayOnCpuAfter(Error Refusal) {
+    if (!Refusal)
+      return;
+    Offload.reset();
+    WhyOnCpu = "; it stays on the CPU: " + toString(std::move(Refusal));
+  }
+
+  /// Has the entry function return at once if the device ran the nest.
+  Error tryDeviceFirst(IRBuilderBase &B, const Bindings &Values) {
+    Expected<Value *> Ran = emitOffload(B, M, Deps, *Offload, hostCycles(),
+                                        Values, {Target, Opts.Force});
+    if (!Ran)
+      return Ran.takeError();
+    auto *Done = BasicBlock::Create(Host.getContext(), "offloaded", Entry);
+    ReturnInst::Create(Host.getContext(), B.getTrue(), Done);
+    auto *OnCpu = BasicBlock::Create(Host.getContext(), "cpu", Entry);
+    B.CreateCondBr(*Ran, Done, OnCpu);
+    B.SetInsertPoint(OnCpu);
+    return Error::success();
+  }
+
+  Error check(const PlanNode &Root) const {
+    if (Error Failure = checkPlan(M, Deps, Root))
       return refuse("the checker did not accept the new order: " +
                     toString(std::move(Failure)));
     return Error::success();
@@ -134,6 +185,12 @@ private:
     Bindings Values = Nest.emitGuards(B, argumentsOf(*Entry), Bail);
     if (!Opts.ReportFolder.empty())
       explainGuards();
+    if (Offload)
+      stayOnCpuAfter(tryDeviceFirst(B, Values));
+    if (!usesCpuPlan()) {
+      B.CreateBr(Bail);
+      return requireGain();
+    }
     if (Error Failure =
             emitNest(B, M, Deps, Chosen, Values, Bail, {Target, Opts.Force}))
       return Failure;
@@ -205,6 +262,8 @@ private:
   Machine Target;
   std::vector<Dependence> Deps;
   Plan Chosen;
+  std::optional<GpuPlan> Offload;
+  std::string WhyOnCpu;
 };
 
 } // namespace

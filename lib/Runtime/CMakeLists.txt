@@ -25,3 +25,5 @@ add_custom_target(IsochronRuntimeBitcode DEPENDS RuntimeBitcode.inc)
 find_library(ISOCHRON_OPENMP omp HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
 add_library(IsochronRuntime STATIC EXCLUDE_FROM_ALL ${Sources})
 target_link_libraries(IsochronRuntime PUBLIC IsochronBase ${ISOCHRON_OPENMP})
+
+add_subdirectory(Gpu)

@@ -11,11 +11,19 @@ target_compile_options(IsochronMulticore INTERFACE
 target_link_libraries(IsochronMulticore INTERFACE
   IsochronCpu ${ISOCHRON_OPENMP})
 
+add_library(IsochronGpu INTERFACE)
+target_compile_options(IsochronGpu INTERFACE
+  "SHELL:-mllvm -isochron-target=gpu")
+target_link_libraries(IsochronGpu INTERFACE IsochronCpu IsochronGpuRuntime)
+
 set_target_properties(IsochronPlugin PROPERTIES EXPORT_NAME Plugin)
+set_target_properties(IsochronGpu PROPERTIES EXPORT_NAME Gpu)
+set_target_properties(IsochronGpuRuntime PROPERTIES EXPORT_NAME GpuRuntime)
 set_target_properties(IsochronCpu PROPERTIES EXPORT_NAME Isochron)
 set_target_properties(IsochronMulticore PROPERTIES EXPORT_NAME Multicore)
 add_library(Isochron::Isochron ALIAS IsochronCpu)
 add_library(Isochron::Multicore ALIAS IsochronMulticore)
+add_library(Isochron::Gpu ALIAS IsochronGpu)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(IsochronCheckCompilers.cmake)
@@ -28,8 +36,9 @@ endif()
 
 # The wrappers look for the plugin in ../lib, so these folders are fixed.
 set(PackageDir lib/cmake/Isochron)
-install(TARGETS IsochronPlugin IsochronCpu IsochronMulticore
-  EXPORT IsochronTargets LIBRARY DESTINATION lib)
+install(TARGETS IsochronPlugin IsochronCpu IsochronMulticore IsochronGpu
+  IsochronGpuRuntime EXPORT IsochronTargets
+  LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/lib/isochron.cfg DESTINATION lib)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/ DESTINATION bin
   USE_SOURCE_PERMISSIONS FILES_MATCHING PATTERN "isochron-*")

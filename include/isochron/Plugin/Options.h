@@ -7,7 +7,7 @@
 
 namespace isochron {
 
-enum class TargetKind : uint8_t { Cpu, Multicore };
+enum class TargetKind : uint8_t { Cpu, Multicore, Gpu };
 
 /// What -isochron-print can show of each nest.
 enum class Printed : uint8_t { Model, Dependences, Plan, IR };
@@ -15,6 +15,7 @@ enum class Printed : uint8_t { Model, Dependences, Plan, IR };
 struct Options {
   TargetKind Target = TargetKind::Cpu;
   SchedulerKind Scheduler = SchedulerKind::Auto;
+  bool UsePlacement = true;
   bool Force = false;
   bool IsOff = false;
   /// Have programs say which version of each nest they run.
