@@ -93,9 +93,22 @@ private:
     if (Above.Jam)
       keepWithin(Open, Above.Jam->Rows.front(), 1);
     for (const OpenPairs &P : Open)
-      if (Error E = P.forbid(M, P.Pairs, "runs in two lanes at once"))
-        return E;
+      if (!all_of(P.Dependences,
+                  [&](unsigned D) { return loadsFirst(Deps[D]); }))
+        if (Error E = P.forbid(M, P.Pairs, "runs in two lanes at once"))
+          return E;
     return Error::success();
+  }
+
+  /// Whether all lanes have made the source access before any makes the sink.
+  bool loadsFirst(const Dependence &D) const {
+    bool HasLoaded = false;
+    for (const Operation &Op : M.Statements[D.Source].Body) {
+      HasLoaded |= Op.Kind == Operation::Load && Op.Ref == D.SourceAccess;
+      if (Op.Kind == Operation::Store && Op.Ref == D.SinkAccess)
+        return HasLoaded;
+    }
+    return false;
   }
 
   Error checkSequence(const PlanNode &Node, const OpenList &Open,

@@ -143,7 +143,7 @@ Value *RegionEmitter::emitGain(const WorkEstimate &Saving) {
   auto Number = [&](double X) { return ConstantFP::get(B.getDoubleTy(), X); };
   size_t NumCopies = Copies.In.Slabs.size() + Copies.Out.Slabs.size();
   Value *Gain =
-      B.CreateFSub(emitWork(B, Values, Saving),
+      B.CreateFSub(B.CreateFDiv(B.CreateSIToFP(emitWork(B, Values, Saving), B.getDoubleTy()), Number(WorkScale)),
                    Number(RegionNanoseconds + NumCopies * CopyNanoseconds));
   auto Charge = [&](Value *Count, double Each) {
     Gain =

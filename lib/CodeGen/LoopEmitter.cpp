@@ -303,7 +303,10 @@ void LoopEmitter::emitUniform(const Loop &L, Range Bounds) {
   if (L.stepping() == PlanNode::Lanes)
     return emitLanes(L, Bounds);
   Gang Single = Values.Current;
-  if (L.stepping() == PlanNode::Jam && !IsRemainder) {
+  // Under a mask, an innermost jam would only make more code.
+  if (L.stepping() == PlanNode::Jam && !IsRemainder &&
+      (!Single.Masks.front() ||
+       L.Above.Loop->Children.front().Kind != PlanNode::Statement)) {
     unsigned Width = L.Above.Loop->Width;
     Gang Jammed = Single;
     Jammed.JamIterator = L.Iterator;

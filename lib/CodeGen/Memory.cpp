@@ -1,5 +1,7 @@
 #include "Memory.h"
 #include "Branches.h"
+#include "Transpose.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -36,13 +38,20 @@ template <typename T> T *Memory::tag(T *Access, unsigned Array) {
   return Access;
 }
 
-Value *Memory::laneAddress(const Address &At, unsigned Lane) {
-  if (isVector(At.Pointer))
-    return B.CreateExtractElement(At.Pointer, Lane);
-  if (!At.LaneStride || Lane == 0)
-    return At.Pointer;
-  return B.CreatePtrAdd(At.Pointer,
-                        B.CreateMul(At.LaneStride, B.getInt64(Lane)));
+/// The one element that \p Lane of \p At touches.
+static Location inLane(Location At, unsigned Lane) {
+  for (Linear &Subscript : At.Subscripts)
+    Subscript.Constant += std::exchange(Subscript.PerLane, 0) * Lane;
+  return At;
+}
+
+/// \p Whole is the address of \p At.
+Value *Memory::laneAddress(const Location &At, const Address &Whole,
+                           unsigned Lane) {
+  if (isVector(At.Offset) ||
+      any_of(At.Subscripts, [](const Linear &S) { return S.isIrregular(); }))
+    return B.CreateExtractElement(Whole.Pointer, Lane);
+  return addressOf(inLane(At, Lane), nullptr).Pointer;
 }
 
 Value *Memory::pointersOf(const Address &At) {
@@ -137,7 +146,7 @@ Value *Memory::loadVector(const Location &From, const Address &At,
     return Consecutive(At.Pointer, Mask);
   if (Stride == -1)
     return B.CreateVectorReverse(
-        Consecutive(laneAddress(At, Lanes - 1),
+        Consecutive(laneAddress(From, At, Lanes - 1),
                     Mask ? B.CreateVectorReverse(Mask) : nullptr));
   if (Mask)
     return tag(B.CreateMaskedGather(Ty, pointersOf(At), Alignment, Mask, Zero),
@@ -161,37 +170,40 @@ Value *Memory::loadVector(const Location &From, const Address &At,
   for (unsigned Lane = 0; Lane < Lanes; ++Lane)
     Result = B.CreateInsertElement(
         Result,
-        tag(B.CreateAlignedLoad(From.Element, laneAddress(At, Lane), Alignment),
+        tag(B.CreateAlignedLoad(From.Element, laneAddress(From, At, Lane),
+                                Alignment),
             From.Array),
         Lane);
   return Result;
 }
 
-Instruction *Memory::storeVector(const Location &To, const Address &At,
-                                 Value *V, Value *Mask) {
+Memory::Stores Memory::storeVector(const Location &To, const Address &At,
+                                   Value *V, Value *Mask) {
   unsigned Lanes = Values.Current.Lanes;
   Align Alignment = To.Binding.Alignment;
   auto Consecutive = [&](Value *Pointer, Value *Content,
-                         Value *Active) -> Instruction * {
+                         Value *Active) -> Stores {
     if (Active)
-      return tag(B.CreateMaskedStore(Content, Pointer, Alignment, Active),
-                 To.Array);
-    return tag(B.CreateAlignedStore(Content, Pointer, Alignment), To.Array);
+      return {tag(B.CreateMaskedStore(Content, Pointer, Alignment, Active),
+                  To.Array)};
+    return {tag(B.CreateAlignedStore(Content, Pointer, Alignment), To.Array)};
   };
   int64_t Stride = strideInElements(At, To.Element).value_or(0);
   if (Stride == 1)
     return Consecutive(At.Pointer, V, Mask);
   if (Stride == -1)
-    return Consecutive(laneAddress(At, Lanes - 1), B.CreateVectorReverse(V),
+    return Consecutive(laneAddress(To, At, Lanes - 1), B.CreateVectorReverse(V),
                        Mask ? B.CreateVectorReverse(Mask) : nullptr);
   if (Mask)
-    return tag(B.CreateMaskedScatter(V, pointersOf(At), Alignment, Mask),
-               To.Array);
+    return {tag(B.CreateMaskedScatter(V, pointersOf(At), Alignment, Mask),
+                To.Array)};
+  Stores Each;
   for (unsigned Lane = 0; Lane < Lanes; ++Lane)
-    tag(B.CreateAlignedStore(B.CreateExtractElement(V, Lane),
-                             laneAddress(At, Lane), Alignment),
-        To.Array);
-  return nullptr;
+    Each.push_back(
+        tag(B.CreateAlignedStore(B.CreateExtractElement(V, Lane),
+                                 laneAddress(To, At, Lane), Alignment),
+            To.Array));
+  return Each;
 }
 
 static bool coincide(const Location &L, const Location &R) {
@@ -199,33 +211,110 @@ static bool coincide(const Location &L, const Location &R) {
          L.Subscripts == R.Subscripts;
 }
 
+static bool isUniform(const Location &At) {
+  return !isVector(At.Offset) &&
+         all_of(At.Subscripts, [](const Linear &S) { return S.isUniform(); });
+}
+
+static bool isComparable(const Linear &L, const Linear &R) {
+  return L.hasSameTerms(R) && !L.isIrregular();
+}
+
+/// The lane of \p In that agrees with lane \p Lane of \p Of in every subscript
+/// that can be compared.
+std::optional<unsigned> Memory::findLane(const Location &In, const Location &Of,
+                                         unsigned Lane) const {
+  std::optional<int64_t> Found;
+  for (auto [Own, Wanted] : zip(In.Subscripts, Of.Subscripts)) {
+    if (!isComparable(Own, Wanted))
+      continue;
+    int64_t Gap = Wanted.Constant + Wanted.PerLane * Lane - Own.Constant;
+    if (!Found && Own.PerLane != 0)
+      Found = Gap / Own.PerLane;
+    if (Gap != Own.PerLane * Found.value_or(0))
+      return std::nullopt;
+  }
+  if (Found && (*Found < 0 || *Found >= Values.Current.Lanes))
+    return std::nullopt;
+  return Found.value_or(0);
+}
+
 bool Memory::mayOverlap(const Location &L, const Location &R) const {
-  if (L.Array != R.Array)
-    return false;
-  if (L.Offset || R.Offset)
-    return true;
-  int64_t LastLane = Values.Current.Lanes - 1;
-  return all_of(zip(L.Subscripts, R.Subscripts), [&](auto Pair) {
-    auto [First, Second] = Pair;
-    return !First.hasSameTerms(Second) || First.isIrregular() ||
-           First.PerLane != Second.PerLane ||
-           std::abs(First.Constant - Second.Constant) <=
-               std::abs(First.PerLane) * LastLane;
-  });
+  return L.Array == R.Array &&
+         (L.Offset || R.Offset ||
+          any_of(
+              seq(isUniform(R) ? 1 : Values.Current.Lanes),
+              [&](unsigned Lane) { return findLane(L, R, Lane).has_value(); }));
+}
+
+/// Builds a vector from lanes that are in registers already, as the neighbours
+/// on a wavefront are. Returns null if a plain load is better.
+Value *Memory::assemble(const Location &From) {
+  unsigned Lanes = Values.Current.Lanes;
+  if (From.Offset || isUniform(From))
+    return nullptr;
+  SmallVector<std::pair<Value *, unsigned>, 16> Sources(Lanes);
+  unsigned Missing = Lanes;
+  bool WasStored = false;
+  for (const KnownCell &Cell : Cells) {
+    if (Cell.Where.Array != From.Array || Cell.Where.Element != From.Element ||
+        Cell.Mask || Cell.Where.Offset || !isVector(Cell.Content) ||
+        !equal(Cell.Where.Subscripts, From.Subscripts, isComparable))
+      continue;
+    for (auto [Lane, Source] : enumerate(Sources))
+      if (auto Found =
+              Source.first ? std::nullopt : findLane(Cell.Where, From, Lane)) {
+        Source = {Cell.Content, *Found};
+        --Missing;
+        WasStored |= Cell.WasStored;
+      }
+  }
+  // A load that straddles a recent store waits for it to retire.
+  if (Missing > Lanes / 4 + (Lanes == 2) ||
+      (!WasStored &&
+       strideInElements(addressOf(From, nullptr), From.Element) == 1))
+    return nullptr;
+  Value *Main = Sources[Lanes / 2].first ? Sources[Lanes / 2].first
+                                         : Sources.front().first;
+  if (!Main)
+    return nullptr;
+  SmallVector<int, 16> Picks;
+  for (auto [Vector, Lane] : Sources)
+    Picks.push_back(Vector == Main ? static_cast<int>(Lane) : PoisonMaskElem);
+  Value *Result = B.CreateShuffleVector(Main, Picks);
+  for (auto [Lane, Source] : enumerate(Sources))
+    if (Source.first != Main)
+      Result = B.CreateInsertElement(
+          Result,
+          Source.first ? B.CreateExtractElement(Source.first, Source.second)
+                       : load(inLane(From, Lane), nullptr, false),
+          Lane);
+  return Result;
+}
+
+void Memory::noteRead(const Location &From) {
+  for (KnownCell &Cell : Cells)
+    if (mayOverlap(Cell.Where, From))
+      Cell.Unread.clear();
+}
+
+static void eraseAll(SmallVectorImpl<Instruction *> &Stores) {
+  while (!Stores.empty())
+    Stores.pop_back_val()->eraseFromParent();
 }
 
 Value *Memory::load(const Location &From, Value *Mask, bool MayBeEmpty) {
-  bool IsUniform =
-      !isVector(From.Offset) &&
-      all_of(From.Subscripts, [](auto &S) { return S.isUniform(); });
+  bool IsUniform = isUniform(From);
   if (IsUniform && !MayBeEmpty)
     Mask = nullptr;
   for (const KnownCell &Cell : Cells)
     if (coincide(Cell.Where, From) && (!Cell.Mask || Cell.Mask == Mask))
       return Cell.Content;
-  for (KnownCell &Cell : Cells)
-    if (mayOverlap(Cell.Where, From))
-      Cell.UnreadStore = nullptr;
+  if (Value *Assembled = Mask ? nullptr : assemble(From)) {
+    Cells.push_back({From, nullptr, Assembled});
+    return Assembled;
+  }
+  noteRead(From);
 
   auto Load = [&](Value *Active) -> Value * {
     Address At = addressOf(From, Active);
@@ -241,32 +330,38 @@ Value *Memory::load(const Location &From, Value *Mask, bool MayBeEmpty) {
                         [&] { return Load(nullptr); });
   else
     Result = Load(Mask);
-  Cells.push_back({From, Mask, Result, nullptr});
+  Cells.push_back({From, Mask, Result});
   return Result;
 }
 
 void Memory::store(const Location &To, Value *V, Value *Mask) {
   for (KnownCell &Cell : Cells)
-    if (Cell.UnreadStore && Cell.Mask == Mask && coincide(Cell.Where, To))
-      std::exchange(Cell.UnreadStore, nullptr)->eraseFromParent();
+    if (Cell.Mask == Mask && coincide(Cell.Where, To))
+      eraseAll(Cell.Unread);
   erase_if(Cells,
            [&](const KnownCell &Cell) { return mayOverlap(Cell.Where, To); });
 
-  Instruction *Store = nullptr;
+  Stores Made;
   auto Emit = [&](Value *Active) {
     Address At = addressOf(To, Active);
     if (isVector(At.Pointer) || At.LaneStride || isVector(V) || Active)
-      Store = storeVector(To, At, Values.splat(V), Active);
+      Made = storeVector(To, At, Values.splat(V), Active);
     else
-      Store = tag(B.CreateAlignedStore(V, At.Pointer, To.Binding.Alignment),
-                  To.Array);
+      Made = {tag(B.CreateAlignedStore(V, At.Pointer, To.Binding.Alignment),
+                  To.Array)};
   };
   if (Mask && !isVector(Mask))
     emitIf(B, Mask, [&] { Emit(nullptr); });
   else
     Emit(Mask);
   if (!To.Offset)
-    Cells.push_back({To, Mask, V, Store});
+    Cells.push_back({To, Mask, V, Made, /*WasStored=*/true});
+}
+
+static void emitPrefetch(IRBuilderBase &B, Value *Pointer) {
+  B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                    {Pointer, /*Write=*/B.getInt32(0),
+                     /*Locality=*/B.getInt32(3), /*Data=*/B.getInt32(1)});
 }
 
 void Memory::prefetch(const Location &Soon) {
@@ -274,7 +369,94 @@ void Memory::prefetch(const Location &Soon) {
     return;
   Address At = addressOf(Soon, nullptr);
   if (strideInElements(At, Soon.Element) == 1)
-    B.CreateIntrinsic(
-        Intrinsic::prefetch, B.getPtrTy(),
-        {At.Pointer, B.getInt32(0), B.getInt32(3), B.getInt32(1)});
+    emitPrefetch(B, At.Pointer);
+}
+
+/// The hardware follows only so many rows at once.
+void Memory::prefetchLines(ArrayRef<Location> Rows) {
+  constexpr int64_t BlocksAhead = 3;
+  Location Ahead = Rows.front();
+  Ahead.Subscripts.back().Constant +=
+      BlocksAhead * static_cast<int64_t>(Rows.size()) *
+      (Rows[1].Subscripts.back().Constant - Ahead.Subscripts.back().Constant);
+  Address At = addressOf(Ahead, nullptr);
+  for (unsigned Lane = 0; Lane < Values.Current.Lanes; ++Lane)
+    emitPrefetch(B, laneAddress(Ahead, At, Lane));
+}
+
+/// \p Rows by address if they form a block that is worth transposing, else
+/// none.
+SmallVector<Location, 8> Memory::sortBlock(ArrayRef<Location> Rows) const {
+  const Location &First = Rows.front();
+  if (Rows.size() < 2 || Rows.size() > Values.Current.Lanes ||
+      !isPowerOf2_64(Rows.size()) || First.Subscripts.empty() ||
+      any_of(First.Subscripts, [](auto &S) { return S.isIrregular(); }) ||
+      all_of(drop_end(First.Subscripts),
+             [](auto &S) { return S.isUniform(); }) ||
+      First.Binding.Dimensions.back().LoadsPointer ||
+      strideInElements({nullptr, First.Binding.Dimensions.back().ByteStride},
+                       First.Element) != 1)
+    return {};
+  SmallVector<Location, 8> Block(Rows);
+  if (Rows[1].Subscripts.back().Constant < First.Subscripts.back().Constant)
+    std::reverse(Block.begin(), Block.end());
+  Location Expected = Block.front();
+  for (const Location &Row : Block) {
+    if (!coincide(Row, Expected))
+      return {};
+    ++Expected.Subscripts.back().Constant;
+  }
+  return Block;
+}
+
+void Memory::loadAcross(ArrayRef<Location> Rows) {
+  SmallVector<Location, 8> Block = sortBlock(Rows);
+  if (Block.empty() || any_of(Cells, [&](const KnownCell &Cell) {
+        return coincide(Cell.Where, Block[1]);
+      }))
+    return;
+  if (none_of(Cells, [&](const KnownCell &Cell) {
+        return Cell.Where.Array == Rows.front().Array;
+      }))
+    prefetchLines(Rows);
+  for (const Location &Row : Block)
+    noteRead(Row);
+  const Location &First = Block.front();
+  Address At = addressOf(First, nullptr);
+  unsigned Lanes = Values.Current.Lanes, Width = Block.size();
+  SmallVector<Value *, 16> Lines;
+  for (unsigned Lane = 0; Lane < Lanes; ++Lane)
+    Lines.push_back(
+        tag(B.CreateAlignedLoad(FixedVectorType::get(First.Element, Width),
+                                laneAddress(First, At, Lane),
+                                First.Binding.Alignment),
+            First.Array));
+  for (auto [Row, Column] : zip(Block, toColumns(B, Lines)))
+    Cells.push_back({Row, nullptr, Column});
+}
+
+void Memory::storeAcross(ArrayRef<Location> Rows) {
+  SmallVector<Location, 8> Block = sortBlock(Rows);
+  SmallVector<KnownCell *, 8> Stored;
+  for (const Location &Row : Block)
+    for (KnownCell &Cell : Cells)
+      if (!Cell.Unread.empty() && !Cell.Mask && coincide(Cell.Where, Row))
+        Stored.push_back(&Cell);
+  if (Block.empty() || Stored.size() != Block.size())
+    return;
+  if (all_of(Cells, [&](const KnownCell &Cell) {
+        return Cell.WasStored || Cell.Where.Array != Rows.front().Array;
+      }))
+    prefetchLines(Rows);
+  SmallVector<Value *, 8> Columns;
+  for (KnownCell *Cell : Stored) {
+    eraseAll(Cell->Unread);
+    Columns.push_back(Values.splat(Cell->Content));
+  }
+  const Location &First = Block.front();
+  Address At = addressOf(First, nullptr);
+  for (auto [Lane, Line] : enumerate(toLines(B, Columns)))
+    tag(B.CreateAlignedStore(Line, laneAddress(First, At, Lane),
+                             First.Binding.Alignment),
+        First.Array);
 }

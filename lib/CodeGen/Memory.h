@@ -30,6 +30,14 @@ public:
   void store(const Location &To, llvm::Value *V, llvm::Value *Mask);
   void prefetch(const Location &Soon);
 
+  /// If the lanes of one access are far apart but its jammed \p Rows are
+  /// adjacent, loads them as a block and transposes it, for load() to find.
+  void loadAcross(llvm::ArrayRef<Location> Rows);
+  /// The converse: replaces the stores just made to \p Rows.
+  void storeAcross(llvm::ArrayRef<Location> Rows);
+
+  bool mayOverlap(const Location &L, const Location &R) const;
+
   /// Call at every branch and join.
   void forget() { Cells.clear(); }
 
@@ -40,24 +48,32 @@ private:
     /// Bytes from lane to lane, for a scalar pointer; null if they coincide.
     llvm::Value *LaneStride = nullptr;
   };
+  using Stores = llvm::SmallVector<llvm::Instruction *, 1>;
   struct KnownCell {
     Location Where;
     llvm::Value *Mask, *Content;
-    /// The store that wrote it, while nothing may have read that from memory.
-    llvm::Instruction *UnreadStore;
+    /// The stores that wrote it, while nothing may have read that from memory.
+    Stores Unread;
+    bool WasStored = false;
   };
 
   Address addressOf(const Location &At, llvm::Value *Mask);
   llvm::Value *pointersOf(const Address &At);
-  llvm::Value *laneAddress(const Address &At, unsigned Lane);
+  llvm::Value *laneAddress(const Location &At, const Address &Whole,
+                           unsigned Lane);
   std::optional<int64_t> strideInElements(const Address &At,
                                           llvm::Type *Element) const;
   llvm::Value *loadRow(const Address &At, llvm::Value *Mask);
   llvm::Value *loadVector(const Location &From, const Address &At,
                           llvm::Value *Mask);
-  llvm::Instruction *storeVector(const Location &To, const Address &At,
-                                 llvm::Value *V, llvm::Value *Mask);
-  bool mayOverlap(const Location &L, const Location &R) const;
+  Stores storeVector(const Location &To, const Address &At, llvm::Value *V,
+                     llvm::Value *Mask);
+  llvm::SmallVector<Location, 8> sortBlock(llvm::ArrayRef<Location> Rows) const;
+  void noteRead(const Location &From);
+  std::optional<unsigned> findLane(const Location &In, const Location &Of,
+                                   unsigned Lane) const;
+  llvm::Value *assemble(const Location &From);
+  void prefetchLines(llvm::ArrayRef<Location> Rows);
   template <typename T> T *tag(T *Access, unsigned Array);
 
   llvm::IRBuilderBase &B;

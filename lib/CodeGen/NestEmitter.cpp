@@ -8,6 +8,7 @@
 #include "isochron/Runtime/Tiles.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include <cmath>
 
 using namespace isochron;
 using namespace llvm;
@@ -16,6 +17,7 @@ namespace {
 
 constexpr unsigned long LoweringOperations = 20'000'000;
 constexpr unsigned long SizeTestOperations = 1'000'000;
+
 
 /// Outlines the variants of a Tiles node and hands them to the tile walker.
 class TileEmitter {
@@ -53,11 +55,11 @@ Value *isochron::emitWork(IRBuilderBase &B, Evaluator &Values,
                           const WorkEstimate &Work) {
   Value *Sum = nullptr;
   for (const WorkEstimate::Term &Term : Work.Terms) {
-    Value *Product = ConstantFP::get(B.getDoubleTy(), Term.CyclesPerInstance);
+    Value *Product =
+        B.getInt64(std::lround(Term.CyclesPerInstance * WorkScale) + 1);
     for (const isl::ast_expr &Length : Term.Lengths)
-      Product = B.CreateFMul(
-          Product, B.CreateSIToFP(Values.emit(Length), B.getDoubleTy()));
-    Sum = Sum ? B.CreateFAdd(Sum, Product) : Product;
+      Product = B.CreateMul(Values.emit(Length), Product);
+    Sum = Sum ? B.CreateAdd(Sum, Product) : Product;
   }
   return Sum;
 }
@@ -67,8 +69,7 @@ static Value *emitCycles(IRBuilderBase &B, Evaluator &Values,
                          const WorkEstimate &Work, bool Force) {
   if (Force)
     return B.getInt64(INT64_MAX);
-  return B.CreateIntrinsic(B.getInt64Ty(), Intrinsic::fptosi_sat,
-                           emitWork(B, Values, Work));
+  return B.CreateSDiv(emitWork(B, Values, Work), B.getInt64(WorkScale));
 }
 
 static WorkEstimate estimateWholeNest(const Model &M, const Plan &P,
@@ -216,8 +217,9 @@ Value *isochron::emitSizeTest(IRBuilderBase &B, const Model &M, const Plan &P,
     return B.getFalse();
   Evaluator Values(B);
   bindParameters(Values, M, Parameters);
-  return B.CreateFCmpOGT(emitWork(B, Values, Work),
-                         ConstantFP::get(B.getDoubleTy(), P.BreakEvenCycles));
+  return B.CreateICmpSGT(
+      emitWork(B, Values, Work),
+      B.getInt64(std::lround(P.BreakEvenCycles * WorkScale)));
 }
 
 Error isochron::emitNest(IRBuilderBase &B, const Model &M,

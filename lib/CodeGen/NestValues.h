@@ -12,7 +12,10 @@ namespace isochron {
 void bindParameters(Evaluator &Values, const Model &M,
                     llvm::ArrayRef<llvm::Value *> Parameters);
 
-/// A float; the lengths of an empty nest are meaningless, and harmless.
+constexpr int WorkScale = 1024;
+
+/// An i64 that is WorkScale times the work. The lengths of an empty nest are
+/// meaningless, and harmless.
 llvm::Value *emitWork(llvm::IRBuilderBase &B, Evaluator &Values,
                       const WorkEstimate &Work);
 

@@ -50,7 +50,9 @@ Location StepEmitter::locate(const Step &S, const Operation &Op, Member Of) {
       typeOf(B, Cell.Array < Nest.M.Arrays.size() && Op.Kind == Operation::Store
                     ? Nest.M.Arrays[Cell.Array].Element
                     : Op.Type);
-  for (const isl::ast_expr &Subscript : IsInterior && !Cell.InteriorSubscripts.empty() ? Cell.InteriorSubscripts : Cell.Subscripts)
+  for (const isl::ast_expr &Subscript :
+       IsInterior && !Cell.InteriorSubscripts.empty() ? Cell.InteriorSubscripts
+                                                      : Cell.Subscripts)
     At.Subscripts.push_back(Values.evaluate(Subscript, Of));
   if (!Cell.Storage) {
     At.Binding = Nest.Values.Arrays[Cell.Array];
@@ -154,18 +156,52 @@ void StepEmitter::emit(const isl::ast_expr &Call) {
     emitMembers(S);
     forget();
   };
-  emitIf(B, Values.emitAllHold(S.IsInterior), [&] { Version(true); }, [&] { Version(false); });
+  emitIf(
+      B, Values.emitAllHold(S.IsInterior), [&] { Version(true); },
+      [&] { Version(false); });
 }
 
 void StepEmitter::emitMembers(const Step &S) {
   unsigned Vectors = Values.Current.Masks.size();
   std::vector<std::vector<Value *>> Results(
       Vectors, std::vector<Value *>(S.Body.size()));
+  transposeBlocks(S, Operation::Load);
   for (unsigned Row : Values.Current.Rows)
     for (unsigned Op : S.Order)
       for (unsigned Vector = 0; Vector < Vectors; ++Vector)
         Results[Vector][Op] =
             emitOperation(S, S.Body[Op], {Row, Vector}, Results[Vector]);
+  transposeBlocks(S, Operation::Store);
+}
+
+void StepEmitter::transposeBlocks(const Step &S, Operation::Opcode Kind) {
+  const Gang &Current = Values.Current;
+  if (Current.Lanes == 1 || Current.Rows.size() == 1 || Current.Masks.front())
+    return;
+  for (unsigned Position : S.Order) {
+    const Operation &Op = S.Body[Position];
+    if (Op.Kind != Kind || Op.Predicate || Op.Offset || findRegister(S, Op, {}))
+      continue;
+    // The rows of a recurrence get their values from each other.
+    if (Kind == Operation::Load && any_of(S.Body, [&](const Operation &Other) {
+          return Other.Kind == Operation::Store &&
+                 any_of(drop_end(Current.Rows), [&](unsigned Row) {
+                   return Cells.mayOverlap(
+                       locate(S, Other, {Row}),
+                       locate(S, Op, {Current.Rows.back()}));
+                 });
+        }))
+      continue;
+    for (unsigned Vector = 0; Vector < Current.Masks.size(); ++Vector) {
+      SmallVector<Location, 8> Rows;
+      for (unsigned Row : Current.Rows)
+        Rows.push_back(locate(S, Op, {Row, Vector}));
+      if (Kind == Operation::Load)
+        Cells.loadAcross(Rows);
+      else
+        Cells.storeAcross(Rows);
+    }
+  }
 }
 
 void StepEmitter::keepAround(const isl::ast_expr &Call,

@@ -60,6 +60,7 @@ private:
 
   const Step &enter(const isl::ast_expr &Call);
   void emitMembers(const Step &S);
+  void transposeBlocks(const Step &S, Operation::Opcode Kind);
   Location locate(const Step &S, const Operation &Op, Member Of);
   const Register *findRegister(const Step &S, const Operation &Op,
                                Member Of) const;

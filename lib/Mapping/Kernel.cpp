@@ -10,8 +10,9 @@ using namespace llvm;
 namespace {
 
 /// Cycles on a typical out-of-order core.
-constexpr double CallCycles = 20, ForwardingCycles = 6, LoopEntryCycles = 12,
-                 JumpCycles = 2, LockstepCycles = 8;
+constexpr double CallCycles = 20, ForwardingCycles = 6, LoopEntryCycles = 18,
+                 JumpCycles = 2, LockstepCycles = 8, ShuffleCycles = 4,
+                 WindowCycles = 40;
 /// One access can walk this many rows at once before the prefetcher loses
 /// track.
 constexpr double MostStreams = 16;
@@ -49,6 +50,8 @@ private:
   double copiesOf(unsigned Op) const;
   LaneLayout layoutOf(unsigned Access) const;
   bool jumps(unsigned Access) const;
+  bool isAlongRows(unsigned Access, const Motion &Along) const;
+  bool isTransposed(unsigned Access) const;
   bool mayKeep(unsigned Access, const EnclosingLoop &Loop) const;
   void chooseKept();
   bool isStable(unsigned Op) const;
@@ -57,9 +60,13 @@ private:
   void choosePacked();
   double countDistinctLoads(unsigned Op);
   void addAccess(unsigned Op, double Copies, Demand &Into) const;
+  void addLoad(unsigned Op, Demand &Into);
   void addCompute(unsigned Op, double Copies, Demand &Into) const;
-  bool isInLockstep() const;
-  double chainCycles() const;
+  bool isInLockstep(const EnclosingLoop &Loop) const;
+  double raggedness() const;
+  double pathCycles(function_ref<bool(const Pattern &)> Carried,
+                    bool ThroughMemory) const;
+  double chainCycles(double Work) const;
   double iterationCycles();
 
   const LoopSpace &Space;
@@ -158,6 +165,20 @@ bool KernelDesigner::jumps(unsigned Access) const {
   const Array &Of = Space.N.M.Arrays[S.Accesses[Access].Array];
   return !W.IsSmall && !Step.empty() && (!Of.IsTemporary || !W.OpenInTile) &&
          iteratorsMovedBy(Step) & ((1U << (Step.size() - 1)) - 1);
+}
+
+bool KernelDesigner::isAlongRows(unsigned Access, const Motion &Along) const {
+  Vector Step = stepAlong(P.Accesses[Access], Along.Direction);
+  return !Step.empty() && iteratorsMovedBy(Step) == 1U << (Step.size() - 1) &&
+         std::abs(Step.back()) == 1 &&
+         Space.N.M.Arrays[S.Accesses[Access].Array].IsContiguous;
+}
+
+/// Whether jammed rows turn a scattered access into a block.
+bool KernelDesigner::isTransposed(unsigned Access) const {
+  return Jam.Width <= VectorLength && isAlongRows(Access, Jam) &&
+         !(P.Accesses[Access].Irregular & Lanes.Iterators) &&
+         !S.Accesses[Access].IsUncertain;
 }
 
 bool KernelDesigner::mayKeep(unsigned Access, const EnclosingLoop &Loop) const {
@@ -301,10 +322,11 @@ void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
   double Lines = layoutOf(O.Ref) == Scattered ? VectorLength
                  : layoutOf(O.Ref) == Uniform ? 0.2
                                               : 1;
+  Lines *= isAlongRows(O.Ref, Jam) ? std::max(1.0, Copies / Jam.Width) : Copies;
   if (jumps(O.Ref))
-    Into.Stalls += Copies * Lines * JumpCycles;
-  else if (!W.IsSmall && Copies * Lines > MostStreams && moves(Op, Inner))
-    Into.Stalls += Copies * Lines * 0.3;
+    Into.Stalls += Lines * JumpCycles;
+  else if (!W.IsSmall && Lines > MostStreams && moves(Op, Inner))
+    Into.Stalls += Lines * Inner.Width * 0.3;
   switch (layoutOf(O.Ref)) {
   case Uniform:
     Unit += Copies;
@@ -319,10 +341,35 @@ void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
     Into.Shuffles += Copies * 1.5;
     break;
   case Scattered:
+    if (isTransposed(O.Ref)) {
+      Unit += Copies * VectorLength / Jam.Width * 1.5;
+      Into.Shuffles +=
+          Copies * (VectorLength / Jam.Width - 1 + std::log2(Jam.Width));
+      break;
+    }
     Unit += Copies * VectorLength;
     Into.Shuffles += Copies * VectorLength * 1.3;
     break;
   }
+}
+
+void KernelDesigner::addLoad(unsigned Op, Demand &Into) {
+  unsigned Access = S.Body[Op].Ref;
+  double Copies = countDistinctLoads(Op);
+  if (layoutOf(Access) != Scattered || !isTransposed(Access))
+    return addAccess(Op, Copies, Into);
+  // What other rows have stored is shifted into place, and what lies beyond a
+  // block is gathered.
+  bool IsPassed =
+      InnerLoop && any_of(*W.Loops[*InnerLoop].Open, [&](const Pattern *Open) {
+        return Open->pairs().Sink == Which &&
+               Open->pairs().SinkAccess == Access;
+      });
+  if (!IsPassed && Copies == copiesOf(Op))
+    return addAccess(Op, Copies, Into);
+  double Gathered = IsPassed ? Vectors : Copies;
+  Into.Loads += Gathered * VectorLength;
+  Into.Shuffles += Gathered * VectorLength + (IsPassed ? Copies : 0);
 }
 
 void KernelDesigner::addCompute(unsigned Op, double Copies,
@@ -337,7 +384,7 @@ void KernelDesigner::addCompute(unsigned Op, double Copies,
   case Operation::Multiply:
     // Integer units are more plentiful, and unfused pairs use separate ones.
     Into.Arithmetic +=
-        Copies * (!IsFloat                                                ? 0.6
+        Copies * (!IsFloat                                                ? 0.8
                   : O.Operands.size() == 3 && !Target.HasFusedMultiplyAdd ? 1.5
                   : O.Cost == Operation::Simple                           ? 0.7
                                                                           : 1);
@@ -353,56 +400,93 @@ void KernelDesigner::addCompute(unsigned Op, double Copies,
   }
 }
 
-/// Whether the innermost loop must test, in each iteration, which members of
-/// the gang run which of its statements.
-bool KernelDesigner::isInLockstep() const {
+/// Whether \p Loop must test, in each iteration, which members of the gangs
+/// around it run which of its statements.
+bool KernelDesigner::isInLockstep(const EnclosingLoop &Loop) const {
   uint64_t Gangs = 0;
-  for (const EnclosingLoop &Loop : W.Loops) {
-    if (Loop.Step != PlanNode::Serial)
-      Gangs |= Loop.bit();
-  }
-  Gangs &= InnerLoop ? ~W.Loops[*InnerLoop].bit() : 0;
-  return Gangs && !W.Loops[*InnerLoop].HasOneStatement &&
-         any_of(*W.Loops[*InnerLoop].Open,
-                [&](const Pattern *Open) { return Open->differsIn(Gangs); });
+  for (const EnclosingLoop &Outer : make_range(W.Loops.begin(), &Loop))
+    Gangs |= Outer.Step == PlanNode::Serial ? 0 : Outer.bit();
+  return !Loop.HasOneStatement && any_of(*Loop.Open, [&](const Pattern *Open) {
+    return Open->differsIn(Gangs);
+  });
 }
 
-/// The longest wait of an iteration of the innermost loop for the one before.
-double KernelDesigner::chainCycles() const {
-  if (!InnerLoop)
-    return 0;
-  const EnclosingLoop &Loop = W.Loops[*InnerLoop];
-  const EnclosingLoop *Jammed = W.find(PlanNode::Jam);
-  uint64_t JamBit = Jammed && Jammed != &Loop ? Jammed->bit() : 0;
-  SmallBitVector IsAwaited(S.Accesses.size());
-  bool MembersWait = Jammed == &Loop;
-  for (const Pattern *Open : *Loop.Open) {
-    if (Open->pairs().Sink != Which || Open->pairs().Kind != Dependence::Flow)
+/// The extra share of time at the edges of a skewed domain, where the members
+/// of a gang start and end apart.
+double KernelDesigner::raggedness() const {
+  double Share = 0;
+  for (auto [Position, Gang] : enumerate(Motions))
+    for (const Motion &Inside : drop_begin(Motions, Position + 1))
+      for (auto [Apart, Length, Extent] :
+           zip(Gang.Direction, Inside.Direction, P.Extents))
+        if (Length != 0)
+          Share += 3 * std::abs(Apart) * (Gang.Width - 1) / Extent;
+  return Share;
+}
+
+/// The longest path to a store from a load that awaits a pair \p Carried.
+double KernelDesigner::pathCycles(function_ref<bool(const Pattern &)> Carried,
+                                  bool ThroughMemory) const {
+  SmallVector<double, 8> Arrival(S.Accesses.size(), -HUGE_VAL);
+  const EnclosingLoop *Across = W.find(PlanNode::Lanes);
+  for (const Pattern *Open : *W.Loops[*InnerLoop].Open) {
+    const Dependence &D = Open->pairs();
+    if (D.Sink != Which || D.Kind != Dependence::Flow || !Carried(*Open))
       continue;
-    if (Open->differsIn(Loop.bit()) && !Open->differsIn(JamBit))
-      IsAwaited.set(Open->pairs().SinkAccess);
-    MembersWait |= Open->differsIn(JamBit) && !Open->differsIn(Loop.bit());
+    bool Shifts = Across && Open->differsIn(Across->bit());
+    double Wait = KeptFor.count(P.Accesses[D.SinkAccess].Cell) ? 0
+                  : !ThroughMemory ? Shifts * ShuffleCycles
+                  : Shifts || layoutOf(D.SinkAccess) == Scattered
+                      ? 3 * ForwardingCycles
+                      : ForwardingCycles;
+    Arrival[D.SinkAccess] = std::max(Arrival[D.SinkAccess], Wait);
   }
   SmallVector<double, 32> Ready(S.Body.size(), -HUGE_VAL);
   double Longest = 0;
   for (auto [Op, O] : enumerate(S.Body)) {
     for (unsigned From : O.Operands)
       Ready[Op] = std::max(Ready[Op], Ready[From]);
-    bool IsFloat = O.Type.Kind == ValueType::Float;
-    if (O.Kind == Operation::Load && IsAwaited[O.Ref])
-      Ready[Op] = KeptFor.count(P.Accesses[O.Ref].Cell) ? 0
-                  : layoutOf(O.Ref) == Scattered        ? 3 * ForwardingCycles
-                                                        : ForwardingCycles;
+    if (O.Kind == Operation::Load)
+      Ready[Op] = Arrival[O.Ref];
     else if (O.Kind == Operation::Store)
       Longest = std::max(Longest, Ready[Op]);
     else if (O.Cost == Operation::Simple)
-      Ready[Op] += IsFloat ? 3 : 1;
+      Ready[Op] += O.Type.Kind == ValueType::Float ? 3 : 1.5;
     else if (O.Cost == Operation::Multiply)
       Ready[Op] += 4;
     else if (O.Cost != Operation::Free)
       Ready[Op] += O.Cost == Operation::Divide ? 14 : 2 * CallCycles;
   }
-  return Longest * (MembersWait ? Jam.Width * 0.8 : 1);
+  return Longest;
+}
+
+/// The least time from one iteration of the innermost loop to the next.
+double KernelDesigner::chainCycles(double Work) const {
+  if (!InnerLoop)
+    return 0;
+  const EnclosingLoop &Loop = W.Loops[*InnerLoop];
+  const EnclosingLoop *Jammed = W.find(PlanNode::Jam);
+  uint64_t JamBit = Jammed ? Jammed->bit() : 0;
+  double Carried = pathCycles(
+      [&](const Pattern &Open) {
+        return Open.differsIn(Loop.bit()) &&
+               !Open.differsIn(JamBit & ~Loop.bit());
+      },
+      /*ThroughMemory=*/true);
+  double Passed =
+      (Jam.Width - 1) * pathCycles(
+                            [&](const Pattern &Open) {
+                              return Open.differsIn(JamBit) &&
+                                     !Open.differsIn(Loop.bit() & ~JamBit);
+                            },
+                            /*ThroughMemory=*/false);
+  // A chain through the rows alone overlaps with the next iterations', as far
+  // as the core looks ahead.
+  if (Jammed == &Loop)
+    return Carried + Passed;
+  if (Inner.Extent <= 8 * Inner.Width)
+    return Carried + 1.2 * Passed;
+  return Carried + Passed * (Carried > 0 ? 0.8 : Work / (Work + WindowCycles));
 }
 
 double KernelDesigner::iterationCycles() {
@@ -428,7 +512,7 @@ double KernelDesigner::iterationCycles() {
                       moves(Op, Jam) && !O.Predicate;
       addAccess(Op, IsShared ? Copies / Jam.Width : Copies, Steady);
     } else if (O.Kind == Operation::Load) {
-      addAccess(Op, countDistinctLoads(Op), moves(Op, Inner) ? Steady : Entry);
+      addLoad(Op, moves(Op, Inner) ? Steady : Entry);
     } else if (O.Kind == Operation::Compute) {
       addCompute(Op, Copies, moves(Op, Inner) ? Steady : Entry);
     }
@@ -439,10 +523,14 @@ double KernelDesigner::iterationCycles() {
   }
   double Spills = std::max(0.0, Registers - Target.VectorRegisters);
   double Work = Steady.cycles() + 0.5 + 0.5 * Spills;
-  if (isInLockstep())
-    Work = 1.5 * Work + LockstepCycles;
-  double Chain = chainCycles();
-  Result.IsLatencyBound = Chain > 1.5 * Work;
+  if (any_of(W.Loops, [&](const EnclosingLoop &L) { return isInLockstep(L); }))
+    Work =
+        1.4 * Work +
+        (InnerLoop && isInLockstep(W.Loops[*InnerLoop]) ? LockstepCycles : 0);
+  double Chain = chainCycles(Work);
+  Result.IsLatencyBound = Chain > 0.5 * Work &&
+                          (Lanes.Width == 1 || Chain > 1.5 * Work) &&
+                          KeptFor.empty();
   return std::max(Work, Chain) + 0.05 * std::min(Work, Chain) + Accumulating +
          (Entry.cycles() + LoopEntryCycles) / Trips;
 }
@@ -455,6 +543,7 @@ Kernel KernelDesigner::design() {
   PerInstance *= 1 + 1.5 * std::fmod(Jam.Extent, Jam.Width) / Jam.Extent;
   double Filled = std::ceil(Lanes.Extent / VectorLength) * VectorLength;
   PerInstance *= (Filled + 0.5 * std::fmod(Filled, Lanes.Width)) / Lanes.Extent;
+  PerInstance *= 1 + raggedness();
   // Among equals, prefer less code.
   PerInstance *= (Jam.Width > 1 ? 1.08 : 1) + 0.002 * Jam.Width * Vectors;
   Result.Cycles = PerInstance * P.Instances;
@@ -462,7 +551,8 @@ Kernel KernelDesigner::design() {
     const Operation &O = S.Body[Op];
     bool IsTransposed =
         O.Kind == Operation::Load && layoutOf(O.Ref) == Scattered;
-    Result.Cycles += packedElements(Op) * (IsTransposed ? 1.2 : 0.5) *
+    Result.Cycles += packedElements(Op) *
+                     (O.Type.Bits / 64.0 + (IsTransposed ? 1 : 0.2)) *
                      countVisits(Space, Which, W.TileExtents);
   }
   return std::move(Result);

@@ -11,7 +11,7 @@ namespace isochron {
 struct Kernel {
   /// Over a whole run of the nest.
   double Cycles = 0;
-  /// Waiting for the previous iteration takes longer than the work.
+  /// A carried chain keeps it from the lanes, or from their full speed.
   bool IsLatencyBound = false;
   /// Stores, each with the position in Walk::Loops of the loop that keeps it.
   llvm::SmallVector<std::pair<unsigned, unsigned>, 1> Kept;

@@ -133,6 +133,14 @@ LoopSpace::LoopSpace(const Nest &N, const Group &G, std::vector<Row> AllRows,
       double Extent = Moved == Direction.end()
                           ? 1
                           : N.Profiles[S].Extents[Moved - Direction.begin()];
+      uint32_t Iterators = iteratorsMovedBy(Direction);
+      if (popcount(Iterators) > 1 &&
+          none_of(N.Profiles[S].Accesses, [&](const AccessShape &Shape) {
+            return (Shape.Iterators & ~Shape.Irregular) >>
+                       countr_zero(Iterators) &
+                   1;
+          }))
+        SkewedTime |= uint64_t(1) << Which;
       Own.Extents.push_back(Extent);
       RowExtents[Which] = std::max(RowExtents[Which], Extent);
     }
@@ -154,12 +162,20 @@ static void splitBySign(const isl::set &Distances, ArrayRef<unsigned> RowOf,
   uint64_t Bit = uint64_t(1) << RowOf[Dim];
   auto Visit = [&](isl_set *Part, uint64_t Forward, uint64_t Backward) {
     splitBySign(isl::manage(Part), RowOf, Dim + 1,
-                {SoFar.Of, SoFar.Forward | Forward, SoFar.Backward | Backward},
+                {SoFar.Of, SoFar.Forward | Forward, SoFar.Backward | Backward,
+                 SoFar.ReadsFirst},
                 Found);
   };
   Visit(isl_set_fix_si(Distances.copy(), isl_dim_set, Dim, 0), 0, 0);
   Visit(isl_set_lower_bound_si(Distances.copy(), isl_dim_set, Dim, 1), Bit, 0);
   Visit(isl_set_upper_bound_si(Distances.copy(), isl_dim_set, Dim, -1), 0, Bit);
+}
+
+static auto placeInBody(const Statement &S, unsigned Access) {
+  return find_if(S.Body, [&](const Operation &Op) {
+    return Op.Ref == Access &&
+           (Op.Kind == Operation::Load || Op.Kind == Operation::Store);
+  });
 }
 
 void LoopSpace::addPatterns(const OpenDependence &D) {
@@ -172,7 +188,11 @@ void LoopSpace::addPatterns(const OpenDependence &D) {
     }
   isl::set Distances =
       distancesIn(N.M, D.Pairs, Shared).project_out_all_params();
-  splitBySign(Distances, RowOf, 0, {&D}, AllPatterns);
+  const Statement &S = N.M.Statements[D.Pairs.Source];
+  bool ReadsFirst =
+      D.Pairs.Source == D.Pairs.Sink && D.Pairs.Kind == Dependence::Anti &&
+      placeInBody(S, D.Pairs.SourceAccess) < placeInBody(S, D.Pairs.SinkAccess);
+  splitBySign(Distances, RowOf, 0, {&D, 0, 0, ReadsFirst}, AllPatterns);
 }
 
 Patterns LoopSpace::patterns() const {

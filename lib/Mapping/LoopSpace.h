@@ -55,6 +55,8 @@ struct Group {
 struct Pattern {
   const OpenDependence *Of = nullptr;
   uint64_t Forward = 0, Backward = 0;
+  /// From a load to a later store of one body, an order that lanes keep.
+  bool ReadsFirst = false;
 
   const Dependence &pairs() const { return Of->Pairs; }
   bool differsIn(uint64_t Rows) const { return (Forward | Backward) & Rows; }
@@ -97,12 +99,18 @@ public:
   const std::vector<Vector> &directions(unsigned Which,
                                         llvm::ArrayRef<unsigned> Order) const;
 
+  /// Whether \p Row repeats a sweep over an array, which later rows are skewed
+  /// by.
+  bool isSkewedTime(unsigned Row) const { return SkewedTime >> Row & 1; }
+
   /// Whether pairs of \p D that are close in the first \p Tiled rows occur only
   /// near a hyperplane, such as the diagonal of a factorisation.
   bool isThin(const OpenDependence &D, unsigned Tiled) const;
 
 private:
   void addPatterns(const OpenDependence &D);
+
+  uint64_t SkewedTime = 0;
 
   mutable std::map<llvm::SmallVector<unsigned, 9>, std::vector<Vector>>
       KnownDirections;

@@ -1,6 +1,7 @@
 #include "isochron/Mapping/Mapper.h"
 #include "Baseline.h"
 #include "Tiling.h"
+#include "Traffic.h"
 #include "isochron/Model/Cells.h"
 #include "isochron/Runtime/Tiles.h"
 #include "isochron/Support/Refusal.h"
@@ -14,7 +15,8 @@ constexpr unsigned long MappingOperations = 40'000'000;
 constexpr int64_t SearchSteps = 400'000;
 constexpr unsigned DeepestNest = 16, MostFusedStatements = 16;
 /// Touching fresh memory, per element.
-constexpr double FreshElementCycles = 4;
+constexpr double FreshElementCycles = 6;
+constexpr double ShortRow = 400;
 
 /// Guards, buffers and the first tile; and the least work that threads speed
 /// up.
@@ -34,7 +36,7 @@ public:
 
 private:
   Mapped mapFused(const Group &G);
-  Mapped mapBand(const Group &G, ArrayRef<Row> Band);
+  Mapped mapBand(LoopSpace &Space);
   Mapped mapCluster(const Group &G, ArrayRef<std::vector<unsigned>> Components);
   void fuseNeighbours(const Group &G, std::vector<Mapped> &Parts);
   double spilledCycles(const Group &G, ArrayRef<Row> Tiled,
@@ -113,24 +115,28 @@ double Mapper::spilledCycles(const Group &G, ArrayRef<Row> Tiled,
   return Cycles;
 }
 
-Mapped Mapper::mapBand(const Group &G, ArrayRef<Row> Band) {
-  std::optional<LoopSpace> Space = LoopSpace::build(N, G, Band);
-  if (!Space)
-    return {};
+Mapped Mapper::mapBand(LoopSpace &Space) {
+  const Group &G = Space.G;
+  ArrayRef<Row> Band = ArrayRef(Space.Rows).take_front(Space.BandSize);
   // Fewer tiled rows may let the temporaries stay inside a tile.
   Mapped Best;
   double LeastSpill = HUGE_VAL;
   for (unsigned Tiled = std::min<unsigned>(Band.size(), runtime::MaxTileRank);
-       Tiled > 0 && LeastSpill > 0; --Tiled) {
+       Tiled > 0; --Tiled) {
     double Spill = spilledCycles(G, Band.take_front(Tiled), G.Statements);
-    if (Spill >= LeastSpill)
+    // A short innermost row is better left whole.
+    bool LeavesShortRow = Tiled + 1 == Band.size() && Tiled >= 3 &&
+                          Space.RowExtents[Tiled] <= ShortRow;
+    if (std::isinf(Spill) || (Spill >= LeastSpill && !LeavesShortRow))
       continue;
     LeastSpill = Spill;
     bool NeedsTiles = Spill < spilledCycles(G, {}, {});
     auto Try = [&](std::optional<unsigned> TemporaryRow) {
-      Space->TemporaryRow = TemporaryRow;
-      Mapped Candidate = tileBand(*Space, Tiled, NeedsTiles);
-      charge(Candidate, Spill + (TemporaryRow ? 0.03 * Candidate.Cycles : 0));
+      Space.TemporaryRow = TemporaryRow;
+      Mapped Candidate = tileBand(Space, Tiled, NeedsTiles);
+      charge(Candidate, Spill);
+      Candidate.Cycles *=
+          (TemporaryRow ? 1.03 : 1) * (LeavesShortRow ? 0.93 : 1);
       keepCheaper(Best, std::move(Candidate));
     };
     Try(std::nullopt);
@@ -156,12 +162,19 @@ Mapped Mapper::mapFused(const Group &G) {
   std::vector<Row> Band = G.findBand(M);
   if (Band.empty())
     return {};
-  Mapped Best = mapBand(G, Band);
+  Mapped Best;
+  double OuterMisses = 0;
+  if (std::optional<LoopSpace> Space = LoopSpace::build(N, G, Band)) {
+    Best = mapBand(*Space);
+    Walk W = startWalk(*Space);
+    OuterMisses = narrowRow(*Space, G.Statements, W, 0, 1);
+  }
   // Where every loop carries a chain, a wavefront has independent points.
   if (Best.IsLatencyBound && Band.size() >= 2) {
     std::vector<Row> Skewed = Band;
     Skewed.back() = Band.back() + Band[Band.size() - 2];
-    Mapped Wavefront = mapBand(G, Skewed);
+    std::optional<LoopSpace> Space = LoopSpace::build(N, G, Skewed);
+    Mapped Wavefront = Space ? mapBand(*Space) : Mapped();
     if (Wavefront.Cycles < 0.8 * Best.Cycles)
       Best = std::move(Wavefront);
   }
@@ -171,7 +184,13 @@ Mapped Mapper::mapFused(const Group &G) {
   if (Best.Price.isPossible() &&
       (!Carries || N.StepsLeft <= 0 || !Inner.hasLoopsLeft(M)))
     return Best;
-  keepCheaper(Best, inLoop(Band.front(), mapGroup(Inner)));
+  Mapped Serial = inLoop(Band.front(), mapGroup(Inner));
+  if (Serial.Price.isPossible()) {
+    double Before = Serial.Price.total();
+    Serial.Price.Memory += OuterMisses;
+    Serial.Cycles += Serial.Price.total() - Before;
+    keepCheaper(Best, std::move(Serial));
+  }
   return Best;
 }
 
@@ -205,22 +224,30 @@ static bool shareAnArray(const Model &M, ArrayRef<unsigned> Left,
   });
 }
 
-/// Fusion saves only transfers, so it is tried where those matter.
+/// Fusion saves only transfers, so it is tried where those matter. Light parts
+/// between two heavy ones go along with them.
 void Mapper::fuseNeighbours(const Group &G, std::vector<Mapped> &Parts) {
   std::vector<Mapped> Fused;
   for (Mapped &Part : Parts) {
-    if (!Fused.empty() && N.StepsLeft > 0) {
-      Mapped &Last = Fused.back();
-      std::vector<unsigned> Both = Last.Node.Statements;
-      append_range(Both, Part.Node.Statements);
-      double Saving = std::min(Last.Price.Memory, Part.Price.Memory);
-      if (Both.size() <= MostFusedStatements &&
-          Saving > 0.05 * (Last.Price.total() + Part.Price.total()) &&
-          shareAnArray(M, Last.Node.Statements, Part.Node.Statements)) {
-        Mapped Together = mapFused(G.restrictTo(Both));
-        if (Together.Cycles < 0.95 * (Last.Cycles + Part.Cycles)) {
-          Last = std::move(Together);
-          continue;
+    auto Heavy = find_if(reverse(Fused), [&](const Mapped &Earlier) {
+      return Earlier.Cycles > 0.02 * Part.Cycles;
+    });
+    if (Heavy != Fused.rend() && N.StepsLeft > 0) {
+      auto First = std::prev(Heavy.base());
+      std::vector<unsigned> All = Part.Node.Statements;
+      double Apart = Part.Cycles;
+      for (const Mapped &Earlier : make_range(First, Fused.end())) {
+        append_range(All, Earlier.Node.Statements);
+        Apart += Earlier.Cycles;
+      }
+      double Saving = std::min(First->Price.Memory, Part.Price.Memory);
+      if (All.size() <= MostFusedStatements &&
+          Saving > 0.05 * (First->Price.total() + Part.Price.total()) &&
+          shareAnArray(M, First->Node.Statements, Part.Node.Statements)) {
+        Mapped Together = mapFused(G.restrictTo(All));
+        if (Together.Cycles < 0.95 * Apart) {
+          Fused.erase(First, Fused.end());
+          Part = std::move(Together);
         }
       }
     }

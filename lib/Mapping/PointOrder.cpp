@@ -89,8 +89,9 @@ SmallVector<unsigned, 8> Arranger::remainingRows(ArrayRef<unsigned> Statements,
 /// Whether lanes along \p Row would hold two instances of a statement that
 /// depend on each other, whatever loops follow.
 static bool joinsLanes(const Pattern &P, uint64_t Row) {
-  return (P.Backward & Row) || (P.pairs().Source == P.pairs().Sink &&
-                                (P.Forward | P.Backward) == Row);
+  return (P.Backward & Row) ||
+         (P.pairs().Source == P.pairs().Sink &&
+          (P.Forward | P.Backward) == Row && !P.ReadsFirst);
 }
 
 void Arranger::addGangs(ArrayRef<unsigned> Statements, unsigned Row,
@@ -103,7 +104,7 @@ void Arranger::addGangs(ArrayRef<unsigned> Statements, unsigned Row,
     Operations += Space.N.M.Statements[S].Body.size();
   }
   // Copies of the body are bounded by the registers and by the code's size.
-  constexpr unsigned LongestGangBody = 320;
+  constexpr unsigned LongestGangBody = 512;
   unsigned MaxCopies = std::clamp(LongestGangBody / std::max(Operations, 1U),
                                   1U, Target.VectorRegisters * 3 / 4);
   const EnclosingLoop *Jam = W.find(PlanNode::Jam);
@@ -151,6 +152,9 @@ SmallVector<LoopChoice, 32> Arranger::listChoices(ArrayRef<unsigned> Statements,
       continue;
     if (Passed <= GangsLeft && Row >= LastSerial)
       Choices.push_back({Row});
+    // Inside a gang or another loop, it would drag their bounds along.
+    if (Space.isSkewedTime(Row) && !Choices.empty())
+      break;
     if (GangsLeft != 0)
       addGangs(Statements, Row, Open, W, Choices);
   }
@@ -199,7 +203,7 @@ Arrangement Arranger::finish(ArrayRef<unsigned> Statements,
   Arrangement Leaf{Statements.vec()};
   const EnclosingLoop *Jam = W.find(PlanNode::Jam);
   if (Statements.size() > 1 || any_of(Open, [&](const Pattern *P) {
-        return !Jam || !P->differsIn(Jam->bit());
+        return !P->ReadsFirst && (!Jam || !P->differsIn(Jam->bit()));
       })) {
     Leaf.Price = Cost::impossible();
     return Leaf;

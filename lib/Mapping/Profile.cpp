@@ -10,7 +10,7 @@ using namespace llvm;
 namespace {
 /// A bound above this comes from the iterator's type, not from the program.
 constexpr double LargestKnownExtent = 1 << 26;
-constexpr double TypicalWindow = 8;
+
 constexpr double Epsilon = 1e-9;
 } // namespace
 
@@ -83,7 +83,11 @@ static bool isWindow(const Statement &S, const Profile &P, unsigned Dim) {
 
 /// Deeper nests have shorter loops.
 static double typicalExtent(unsigned Depth) {
-  return Depth <= 1 ? 1 << 20 : Depth <= 3 ? 1536 : Depth == 4 ? 384 : 96;
+  return Depth <= 1 ? 1 << 20 : Depth <= 3 ? 1536 : Depth == 4 ? 256 : 96;
+}
+
+static double typicalWindow(unsigned Depth) {
+  return Depth <= 2 ? 48 : Depth == 3 ? 12 : 4;
 }
 
 static void traceOperations(const Statement &S, Profile &P) {
@@ -119,11 +123,15 @@ Profile isochron::profileStatement(const Model &M, const Statement &S) {
     P.ElementBits = std::max(P.ElementBits, M.Arrays[A.Array].Element.Bits);
   }
   traceOperations(S, P);
+  unsigned Deepest = 0;
+  for (const Statement &Other : M.Statements)
+    Deepest = std::max(Deepest, Other.depth());
   isl::set Domain = S.Domain.intersect_params(M.Context);
   for (unsigned Dim = 0; Dim < S.depth(); ++Dim) {
     double Extent = largestExtent(Domain, Dim);
     if (Extent < 1 || Extent > LargestKnownExtent)
-      Extent = isWindow(S, P, Dim) ? TypicalWindow : typicalExtent(S.depth());
+      Extent =
+          isWindow(S, P, Dim) ? typicalWindow(Deepest) : typicalExtent(Deepest);
     P.Extents.push_back(Extent);
     P.Instances *= Extent;
   }

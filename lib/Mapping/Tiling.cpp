@@ -30,6 +30,7 @@ private:
                     const Arrangement *Fixed) const;
   Sizes findGrains(const Arrangement &Body) const;
   int64_t largestSize(unsigned Row) const;
+  Sizes climb(const Patterns &Open, Sizes Lengths, Arrangement &Body) const;
   Sizes growTiles(const Patterns &Open, Arrangement &Body) const;
   Patterns dropThinDependences(std::vector<unsigned> &Absent) const;
   bool isParallel(unsigned Row) const;
@@ -66,8 +67,9 @@ Arrangement Tiler::price(const Patterns &Open, const Sizes &Lengths,
   Walk W = startWalk(Space);
   Cost Outside;
   for (auto [Row, Length] : enumerate(Lengths))
-    Outside.Memory += narrowRow(Space, Space.G.Statements, W, Row,
-                                static_cast<double>(Length));
+    Outside.Memory +=
+        narrowRow(Space, Space.G.Statements, W, Row,
+                  static_cast<double>(Length), /*IsTileLoop=*/true);
   if (!Lengths.empty()) {
     W.TileExtents = W.Extents;
     W.OpenInTile = &Open;
@@ -96,7 +98,7 @@ Sizes Tiler::findGrains(const Arrangement &Body) const {
 int64_t Tiler::largestSize(unsigned Row) const {
   double Extent = Space.RowExtents[Row];
   if (Threading == Pipeline && Row < 2)
-    return std::lround(Extent / PipelineStages);
+    return std::lround(std::ceil(Extent / PipelineStages));
   // A skewed row is longer than any one of its lines.
   const isochron::Row &Forms = Space.Rows[Row];
   bool IsSkewed = any_of(Forms, [](const auto &Entry) {
@@ -105,35 +107,57 @@ int64_t Tiler::largestSize(unsigned Row) const {
   return IsSkewed ? LargestTile : std::min(LargestTile, std::lround(Extent));
 }
 
-/// Starts from the smallest tiles, and lengthens the side that gains most.
-Sizes Tiler::growTiles(const Patterns &Open, Arrangement &Body) const {
-  Sizes Grains = findGrains(Body), Lengths = Grains;
-  Sizes Best = Lengths;
-  Arrangement Cheapest = price(Open, Lengths, &Body);
-  while (true) {
-    std::optional<Arrangement> Step;
-    Sizes Next;
-    for (unsigned Row = Tiled; Row-- > 0;) {
-      if (Lengths[Row] >= largestSize(Row))
-        continue;
-      Sizes Longer = Lengths;
-      Longer[Row] = static_cast<int64_t>(
-          alignTo(Lengths[Row] + (Lengths[Row] + 1) / 2, Grains[Row]));
-      Arrangement Candidate = price(Open, Longer, &Body);
-      if (!Step || Candidate.Price.total() < Step->Price.total()) {
-        Step = std::move(Candidate);
-        Next = Longer;
+/// Changes one side, or trades one for another, for as long as that gains.
+Sizes Tiler::climb(const Patterns &Open, Sizes Lengths,
+                   Arrangement &Body) const {
+  Sizes Grains = findGrains(Body);
+  auto Resize = [&](Sizes &Sides, unsigned Row, double Factor) {
+    double Wanted = static_cast<double>(Sides[Row]) * Factor /
+                    static_cast<double>(Grains[Row]);
+    auto Count = static_cast<int64_t>(Factor < 1 ? std::floor(Wanted)
+                                                 : std::ceil(Wanted));
+    Sides[Row] = Grains[Row] *
+                 std::clamp<int64_t>(Count, 1,
+                                     divideCeil(largestSize(Row), Grains[Row]));
+  };
+  for (unsigned Row = 0; Row < Tiled; ++Row)
+    Resize(Lengths, Row, 1);
+  Body = price(Open, Lengths, &Body);
+  for (bool Gained = true; Gained && Space.N.StepsLeft > 0;) {
+    Gained = false;
+    for (unsigned Up = Tiled + 1; Up-- > 0;)
+      for (unsigned Down = Tiled + 1; Down-- > 0;) {
+        Sizes Next = Lengths;
+        if (Up < Tiled)
+          Resize(Next, Up, 1.5);
+        if (Down < Tiled)
+          Resize(Next, Down, 1 / 1.5);
+        if (Up == Down || Next == Lengths)
+          continue;
+        Arrangement Candidate = price(Open, Next, &Body);
+        if (Candidate.Price.total() < 0.996 * Body.Price.total()) {
+          Body = std::move(Candidate);
+          Lengths = Next;
+          Gained = true;
+        }
       }
-    }
-    if (!Step)
-      break;
-    Lengths = Next;
-    if (Step->Price.total() <= Cheapest.Price.total()) {
-      Cheapest = std::move(*Step);
+  }
+  return Lengths;
+}
+
+/// The price has a step at each cache's size, so the climb has several starts.
+Sizes Tiler::growTiles(const Patterns &Open, Arrangement &Body) const {
+  Sizes Best;
+  for (int64_t Side : {8, 24, 96}) {
+    Arrangement Candidate = Body;
+    Sizes Start(Tiled, Side);
+    Start.back() = Tiled > 1 ? 192 : Side;
+    Sizes Lengths = climb(Open, Start, Candidate);
+    if (Best.empty() || Candidate.Price.total() < 0.99 * Body.Price.total()) {
       Best = Lengths;
+      Body = std::move(Candidate);
     }
   }
-  Body = std::move(Cheapest);
   return Best;
 }
 

@@ -4,10 +4,11 @@ using namespace isochron;
 using namespace llvm;
 
 namespace {
-/// Bytes per cycle into the first and the second level.
-constexpr double Bandwidth[] = {40, 10};
+/// Bytes per cycle of delay, into the first and the second level. The core
+/// hides most of the first.
+constexpr double Bandwidth[] = {64, 8};
 /// What starting a stream costs, in bytes, before the prefetcher follows it.
-constexpr double StreamStart[] = {32, 256};
+constexpr double StreamStart[] = {64, 256};
 constexpr double PrefetchedStreams = 24;
 /// Conflicts and other data take the rest of a cache.
 constexpr double UsableShare = 0.7;
@@ -109,7 +110,7 @@ double isochron::countVisits(const LoopSpace &Space, unsigned Which,
 
 double isochron::narrowRow(const LoopSpace &Space,
                            ArrayRef<unsigned> Statements, Walk &W, unsigned Row,
-                           double Width) {
+                           double Width, bool IsTileLoop) {
   Vector Whole = W.Extents;
   W.Extents[Row] = std::min(W.Extents[Row], Width);
   if (W.IsCounted[0] && W.IsCounted[1])
@@ -124,6 +125,8 @@ double isochron::narrowRow(const LoopSpace &Space,
     IsCounted = true;
     for (auto [All, One] :
          zip(footprintOf(Space, Statements, Whole), Iteration)) {
+      if (IsTileLoop && Space.N.M.Arrays[All.Array].IsTemporary)
+        continue;
       double Stream =
           One.Runs > PrefetchedStreams ? One.RunBytes : All.RunBytes;
       Cycles += All.bytes(Line) * (All.IsWritten ? 1.4 : 1) *

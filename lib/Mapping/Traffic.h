@@ -13,9 +13,10 @@ namespace isochron {
 Walk startWalk(const LoopSpace &Space);
 
 /// Moves \p W into a loop that takes \p Width values of \p Row at a time, and
-/// returns the cycles of the misses that belong to this loop.
+/// returns the cycles of the misses that belong to this loop. Tiles reuse one
+/// buffer for each temporary.
 double narrowRow(const LoopSpace &Space, llvm::ArrayRef<unsigned> Statements,
-                 Walk &W, unsigned Row, double Width);
+                 Walk &W, unsigned Row, double Width, bool IsTileLoop = false);
 
 /// How often statement \p Which reaches a place whose rows take \p Extents.
 double countVisits(const LoopSpace &Space, unsigned Which,

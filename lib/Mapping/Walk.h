@@ -16,7 +16,7 @@ struct Cost {
   bool isPossible() const { return Compute < HUGE_VAL; }
   /// Computation and transfers overlap, though not perfectly.
   double total() const {
-    return std::max(Compute, Memory) + 0.5 * std::min(Compute, Memory);
+    return std::max(Compute, Memory) + 0.35 * std::min(Compute, Memory);
   }
   Cost &operator+=(const Cost &Other) {
     Compute += Other.Compute;

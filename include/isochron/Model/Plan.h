@@ -36,7 +36,7 @@ struct PlanNode {
   enum NodeKind : uint8_t {
     /// The one statement in Statements. The loops above it have fixed all its
     /// iterators. A pair still open here must differ in a Jam loop around it,
-    /// and agree in the Lanes loop unless it does.
+    /// or lead from a load to a store that comes later in the body.
     Statement,
     /// Children, one after another.
     Sequence,
