@@ -205,14 +205,15 @@ LoopSpace::directions(unsigned Which, ArrayRef<unsigned> Order) const {
   Key.push_back(Which);
   auto [Known, IsNew] = KnownDirections.try_emplace(Key);
   if (IsNew) {
-    SmallVector<const AffineForm *, 12> Forms;
+    SmallVector<const AffineForm *, 12> Forms(
+        make_pointer_range(N.Profiles[Which].Equalities));
     for (const Row &R : G.Outer)
       Forms.push_back(&R.at(Which));
     for (unsigned R : Order)
       Forms.push_back(&Rows[R].at(Which));
     std::vector<Vector> All =
         findDirections(Forms, N.M.Statements[Which].depth());
-    Known->second = ArrayRef(All).drop_front(G.Outer.size());
+    Known->second = ArrayRef(All).take_back(Order.size());
   }
   return Known->second;
 }

@@ -69,6 +69,22 @@ static double largestExtent(const isl::set &Domain, unsigned Dim) {
          1;
 }
 
+static std::vector<AffineForm> findEqualities(const isl::set &Domain,
+                                              unsigned Depth) {
+  isl_basic_set *Hull =
+      isl_basic_set_remove_divs(isl_set_affine_hull(Domain.copy()));
+  isl_mat *Matrix = isl_basic_set_equalities_matrix(
+      Hull, isl_dim_set, isl_dim_param, isl_dim_div, isl_dim_cst);
+  std::vector<AffineForm> Forms(std::max(0, isl_mat_rows(Matrix)));
+  for (int Row = 0; Row < isl_mat_rows(Matrix); ++Row)
+    for (int Dim = 0; Dim < static_cast<int>(Depth); ++Dim)
+      Forms[Row].Iterators.push_back(
+          std::lround(toDouble(isl_mat_get_element_val(Matrix, Row, Dim))));
+  isl_mat_free(Matrix);
+  isl_basic_set_free(Hull);
+  return Forms;
+}
+
 /// Whether \p Dim slides a window, as k does in out[i] += in[i + k].
 static bool isWindow(const Statement &S, const Profile &P, unsigned Dim) {
   bool Slides = false;
@@ -135,6 +151,7 @@ Profile isochron::profileStatement(const Model &M, const Statement &S) {
     P.Extents.push_back(Extent);
     P.Instances *= Extent;
   }
+  P.Equalities = findEqualities(Domain, S.depth());
   return P;
 }
 

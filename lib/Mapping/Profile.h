@@ -26,6 +26,8 @@ struct Profile {
   /// Trip counts: exact bounds where there are any, else a guess.
   Vector Extents;
   double Instances = 1;
+  /// The forms that are the same in all instances.
+  std::vector<AffineForm> Equalities;
   std::vector<AccessShape> Accesses;
   /// For each operation, one bit per iterator that its value depends on through
   /// subscripts and indices.
