@@ -42,7 +42,7 @@ static std::string findZeroCycle(const Program &P, const ReducedGraph &G) {
 
 std::string isochron::judgeComputability(const Program &P,
                                          const ReducedGraph &G) {
-  if (!P.IsEquations)
+  if (!P.IsSingleAssignment)
     return "yes";
   if (std::string Witness = findZeroCycle(P, G); !Witness.empty())
     return "no: " + Witness;

@@ -1,6 +1,7 @@
 /// \file
 /// isochron-sched: schedules and places a text model.
 #include "Computability.h"
+#include "Formats.h"
 #include "LoopNest.h"
 #include "Report.h"
 #include "isochron/Check/Checker.h"
@@ -39,6 +40,15 @@ cl::opt<std::string>
              cl::desc("Judge and use the schedule in this file"));
 cl::opt<bool> OnlyC("emit-c", cl::cat(Category),
                     cl::desc("Print only the C loop nest"));
+enum class Format : uint8_t { Text, Json, Dot, Html };
+cl::opt<Format> Output(
+    "format", cl::cat(Category), cl::desc("What to print"),
+    cl::init(Format::Text),
+    cl::values(clEnumValN(Format::Text, "text", "The report (default)"),
+               clEnumValN(Format::Json, "json",
+                          "The graph, the times and the C"),
+               clEnumValN(Format::Dot, "dot", "The graph, for Graphviz"),
+               clEnumValN(Format::Html, "html", "A self-contained page")));
 cl::opt<bool>
     ShowLegalRows("legal-rows", cl::cat(Category),
                   cl::desc("Print all legal one-dimensional schedules"));
@@ -74,6 +84,8 @@ Error checkOptions() {
   if (HasGrid + Scheduler.getNumOccurrences() + Supplied.getNumOccurrences() >
       1)
     return refuse("give only one of --scheduler, --check and --grid");
+  if (OnlyC && Output != Format::Text)
+    return refuse("give only one of --emit-c and --format");
   if (HasGrid && (Grid < 1 || Grid > MaxGridDimension))
     return refuse("--grid must be from 1 to " + Twine(MaxGridDimension));
   if (Counts && (Processors < 1 || Processors > MaxProcessors))
@@ -112,16 +124,21 @@ int fail(Error E, const Twine &Prefix = "") {
 class Driver {
 public:
   Driver(const Program &P, StringRef File)
-      : P(P), M(P.M), Prefix((File + ": error: ").str()),
-        OS(OnlyC ? nulls() : outs()), Verdicts(OnlyC ? errs() : outs()) {}
+      : P(P), M(P.M), Prefix((File + ": error: ").str()), Kept(Found.Text),
+        OS(Output != Format::Text ? Kept
+           : OnlyC                ? nulls()
+                                  : outs()),
+        Verdicts(OnlyC ? errs() : OS) {}
+
+  const Findings &findings() const { return Found; }
 
   int run() {
     printStatements(OS, M);
     IntVector Constants =
         findSizes(M, to_vector(seq<unsigned>(M.Statements.size())));
-    if (Error E = buildReducedGraph(M, P.Deps, Constants).moveInto(Graph))
+    if (Error E = buildReducedGraph(M, P.Deps, Constants).moveInto(Found.Graph))
       return fail(std::move(E), Prefix);
-    printGraph(OS, M, Graph);
+    printGraph(OS, M, Found.Graph);
     if (ShowLegalRows) {
       Expected<isl::set> Legal = findLegalRows(M, P.Deps);
       if (!Legal)
@@ -156,7 +173,7 @@ private:
 
   Expected<ScheduleNode> runScheduler(SchedulerKind Kind) {
     if (Kind == SchedulerKind::DarteVivien)
-      if (auto Uniform = expectedToOptional(uniformise(Graph)))
+      if (auto Uniform = expectedToOptional(uniformise(Found.Graph)))
         if (auto D = expectedToOptional(decompose(*Uniform)))
           printDecomposition(OS, M, *Uniform, *D);
     Expected<ScheduleNode> Root = computeSchedule(M, P.Deps, Kind);
@@ -170,7 +187,7 @@ private:
     SchedulerKind Kind = Scheduler;
     bool IsDefault = !Scheduler.getNumOccurrences();
     if (IsDefault)
-      Kind = all_of(Graph.Edges, [](auto &E) { return E.isUniform(); })
+      Kind = all_of(Found.Graph.Edges, [](auto &E) { return E.isUniform(); })
                  ? SchedulerKind::DarteVivien
                  : SchedulerKind::Feautrier;
     Expected<ScheduleNode> Root = runScheduler(Kind);
@@ -183,11 +200,12 @@ private:
       return explain(Root.takeError());
     OS << "computable: yes\nschedule by " << nameOf(Kind) << ":\n";
     print(OS, M, *Root, 2);
+    Found.Tree = *Root;
     return finish(flatten(P, *Root));
   }
 
   int explain(Error Cause) {
-    Verdicts << "computable: " << judgeComputability(P, Graph)
+    Verdicts << "computable: " << judgeComputability(P, Found.Graph)
              << "\nschedule: none: " << toString(std::move(Cause)) << '\n';
     return Unschedulable;
   }
@@ -203,13 +221,14 @@ private:
     return poseByStatement(M, *Flow, P.Deps);
   }
 
-  Error reportTraffic(const PlacementProblem &Problem, const Placement &Found) {
+  Error reportTraffic(const PlacementProblem &Problem,
+                      const Placement &Placed) {
     Expected<IntVector> Values = readSizes(M);
     if (!Values)
       return Values.takeError();
     for (auto [Title, Space] :
-         {std::pair("traffic", &Found.Space),
-          std::pair("traffic without placement", &Found.Unaligned)}) {
+         {std::pair("traffic", &Placed.Space),
+          std::pair("traffic without placement", &Placed.Unaligned)}) {
       Expected<Traffic> Counted =
           countTraffic(Problem, *Space, *Values, {Processors, Block});
       if (!Counted)
@@ -223,19 +242,19 @@ private:
     Expected<PlacementProblem> Problem = pose();
     if (!Problem)
       return fail(Problem.takeError(), Prefix);
-    Expected<Placement> Found = findPlacement(*Problem, {Grid, ShowLeaves});
-    if (!Found)
-      return explain(Found.takeError());
+    Expected<Placement> Placed = findPlacement(*Problem, {Grid, ShowLeaves});
+    if (!Placed)
+      return explain(Placed.takeError());
     Times When;
     for (const auto &[Site, Points] : Problem->Homes)
       When.push_back(Points.apply_range(isl::map::from_multi_aff(
-          applyRows(Problem->Sites, Site, Found->Time))));
+          applyRows(Problem->Sites, Site, Placed->Time))));
     if (Error E = checkTimes(M, P.Deps, When))
       return explain(std::move(E));
     OS << "computable: yes\n";
-    printPlacement(OS, *Problem, *Found);
+    printPlacement(OS, *Problem, *Placed);
     if (Processors)
-      if (Error E = reportTraffic(*Problem, *Found))
+      if (Error E = reportTraffic(*Problem, *Placed))
         return fail(std::move(E), Prefix);
     return finish(When);
   }
@@ -246,16 +265,21 @@ private:
     Expected<std::string> Nest = writeLoopNest(P, When);
     if (!Nest)
       return fail(Nest.takeError(), Prefix);
-    OS << "loop nest:\n";
-    outs() << *Nest;
+    Found.When = When;
+    Found.LoopNest = *Nest;
+    if (Output == Format::Text) {
+      OS << "loop nest:\n";
+      outs() << *Nest;
+    }
     return Success;
   }
 
   const Program &P;
   const Model &M;
   std::string Prefix;
+  Findings Found;
+  raw_string_ostream Kept;
   raw_ostream &OS, &Verdicts;
-  ReducedGraph Graph;
 };
 
 } // namespace
@@ -263,6 +287,8 @@ private:
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
   cl::HideUnrelatedOptions(Category);
+  cl::SetVersionPrinter(
+      [](raw_ostream &OS) { OS << "isochron-sched " ISOCHRON_VERSION "\n"; });
   cl::ParseCommandLineOptions(Argc, Argv,
                               "Schedules and places a text model\n");
   if (Error E = checkOptions())
@@ -274,5 +300,15 @@ int main(int Argc, char **Argv) {
   Expected<Program> P = readProgram(*Text, File);
   if (!P)
     return fail(P.takeError());
-  return Driver(*P, File).run();
+  Driver Run(*P, File);
+  int Status = Run.run();
+  if (Status == Failure)
+    return Status;
+  if (Output == Format::Json)
+    writeJson(outs(), *P, Run.findings());
+  else if (Output == Format::Dot)
+    writeDot(outs(), *P, Run.findings());
+  else if (Output == Format::Html)
+    writeHtml(outs(), *P, Run.findings(), File, *Text);
+  return Status;
 }

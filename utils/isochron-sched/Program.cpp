@@ -1,8 +1,10 @@
 #include "Program.h"
+#include "Foreign.h"
 #include "isochron/Check/Checker.h"
 #include "isochron/Model/Reader.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -31,23 +33,51 @@ Expected<std::string> isochron::readFile(StringRef Path) {
   return Text;
 }
 
+/// Places in a translation mean nothing to the user, so its line is quoted.
+static Expected<Model> readTranslation(Expected<std::string> Text) {
+  if (!Text)
+    return Text.takeError();
+  Expected<Model> M = readModel(*Text, "");
+  if (M)
+    return M;
+  std::string Message = toString(M.takeError());
+  auto [Place, Cause] = StringRef(Message).split(": error: ");
+  unsigned Line = 0;
+  SmallVector<StringRef> Lines(split(*Text, '\n'));
+  if (Place.drop_front().split(':').first.getAsInteger(10, Line) ||
+      Line - 1 >= Lines.size())
+    return refuse(Message);
+  return refuse("in '" + Lines[Line - 1] + "': " + Cause);
+}
+
 Expected<Program> isochron::readProgram(StringRef Text, StringRef File) {
   Program P;
   auto Blame = [&](Error E) {
     return refuse(File + ": error: " + toString(std::move(E)));
   };
-  if (looksLikeModel(Text)) {
+  bool IsJscop = looksLikeJscop(Text);
+  if (IsJscop || looksLikeConstraints(Text)) {
+    P.IsSingleAssignment = !IsJscop;
+    if (Error E = readTranslation(IsJscop ? translateJscop(Text)
+                                          : translateConstraints(Text))
+                      .moveInto(P.M))
+      return Blame(std::move(E));
+  } else if (looksLikeModel(Text)) {
     if (Error E = readModel(Text, File).moveInto(P.M))
       return E;
+  } else {
+    P.IsEquations = P.IsSingleAssignment = true;
+    if (Error E = readEquations(Text, File).moveInto<EquationSystem>(P))
+      return E;
+  }
+  if (!P.IsEquations)
     for (const Statement &S : P.M.Statements)
       P.Formulas.push_back(makeCall(S));
+  if (!P.IsSingleAssignment) {
     if (Error E = computeDependences(P.M).moveInto(P.Deps))
       return Blame(std::move(E));
     return P;
   }
-  P.IsEquations = true;
-  if (Error E = readEquations(Text, File).moveInto<EquationSystem>(P))
-    return E;
   Expected<ValueFlow> Flow = P.findFlow();
   if (!Flow)
     return Blame(Flow.takeError());

@@ -12,12 +12,14 @@ namespace isochron {
 /// after its statement.
 struct Program : EquationSystem {
   bool IsEquations = false;
+  /// Each cell is written once, and the text gives no order.
+  bool IsSingleAssignment = false;
   /// What a schedule must keep: the flow of values between equations, or the
   /// order of conflicting accesses in a model.
   std::vector<Dependence> Deps;
 
   llvm::Expected<ValueFlow> findFlow() const {
-    return IsEquations ? findDefinitions(M) : findLastWrites(M);
+    return IsSingleAssignment ? findDefinitions(M) : findLastWrites(M);
   }
 };
 

@@ -26,6 +26,17 @@ std::string isochron::formatCount(const Model &M, Expected<PointCount> Count) {
                : "unknown (" + toString(Count.takeError()) + ")";
 }
 
+std::string isochron::formatDistances(const ReducedGraph::Edge &E) {
+  std::vector<std::string> Parts;
+  for (ArrayRef<int64_t> Generator : reverse(E.Distances))
+    Parts.push_back((E.isUniform()  ? ""
+                     : Generator[0] ? "vertex "
+                                    : "ray ") +
+                    formatVector(Generator.drop_front(),
+                                 std::max<int64_t>(Generator[0], 1)));
+  return join(Parts, " ");
+}
+
 void isochron::printStatements(raw_ostream &OS, const Model &M) {
   OS << "statements:\n";
   for (const Statement &S : M.Statements)
@@ -37,14 +48,7 @@ void isochron::printGraph(raw_ostream &OS, const Model &M,
   OS << (G.Edges.empty() ? "graph: no edges\n" : "graph:\n");
   for (auto [Position, E] : enumerate(G.Edges)) {
     OS << "  e" << Position + 1 << ": " << M.Statements[E.Source].Name << " -> "
-       << M.Statements[E.Sink].Name;
-    for (ArrayRef<int64_t> Generator : reverse(E.Distances))
-      OS << (E.isUniform()  ? " "
-             : Generator[0] ? " vertex "
-                            : " ray ")
-         << formatVector(Generator.drop_front(),
-                         std::max<int64_t>(Generator[0], 1));
-    OS << '\n';
+       << M.Statements[E.Sink].Name << ' ' << formatDistances(E) << '\n';
   }
 }
 

@@ -17,6 +17,9 @@ std::string formatVector(llvm::ArrayRef<int64_t> V, int64_t Denominator = 1);
 /// The count's formula, or why there is none.
 std::string formatCount(const Model &M, llvm::Expected<PointCount> Count);
 
+/// "(1, 0)" if uniform, else "vertex (1, 0) ray (0, 1)".
+std::string formatDistances(const ReducedGraph::Edge &E);
+
 void printStatements(llvm::raw_ostream &OS, const Model &M);
 void printGraph(llvm::raw_ostream &OS, const Model &M, const ReducedGraph &G);
 void printDecomposition(llvm::raw_ostream &OS, const Model &M,
