@@ -122,7 +122,10 @@ class Generator:
     def operand(self, scope: Scope, floating: bool) -> Expression:
         if scope and self.wants("counter values") and self.chance(0.3):
             return Operation("({0} % 7)", (variable(self.pick(scope)),))
-        access = self.access(scope)
+        return self.converted(self.access(scope), floating)
+
+    def converted(self, access: Access, floating: bool) -> Expression:
+        """A cast from floating point could be out of range."""
         if self.is_float(access) == floating:
             return access
         return Operation("({0} % 3)" if floating else "({0} > 0)", (access,))
@@ -173,6 +176,11 @@ class Generator:
             value = self.scaled(value, 0.004)
         return Assignment(target, self.pick(("+=", "+=", "-=")), value)
 
+    def copy_out(self, source: Access, scope: Scope) -> Assignment:
+        target = self.access(scope, scope[-3:])
+        return Assignment(target, "=",
+                          self.converted(source, self.is_float(target)))
+
     def loop(self, scope: Scope) -> Loop:
         """A loop inside `scope`, still without its body."""
         low, high = Affine(), variable(self.pick(self.sizes))
@@ -205,8 +213,8 @@ class Generator:
         update = self.assignment(total, (*scope, loop.counter), True)
         start = (Assignment(total, "=", Operation("0")) if self.chance(0.6)
                  else self.assignment(total, scope, False))
-        finish = Assignment(self.access(scope, scope[-3:]), "=", total)
-        return [start, replace(loop, body=(update,)), finish]
+        return [start, replace(loop, body=(update,)),
+                self.copy_out(total, scope)]
 
     def through_scratch(self, scope: Scope) -> list[Statement]:
         """Computes a row into a scratch array, then copies it out."""
@@ -219,9 +227,8 @@ class Generator:
             summing = self.loop(inner)
             produce.append(replace(summing, body=(self.assignment(
                 scratch, (*inner, summing.counter), True),)))
-        consume = Assignment(self.access(inner, inner[-3:]), "=", scratch)
         return [replace(loop, body=tuple(produce)),
-                replace(loop, body=(consume,))]
+                replace(loop, body=(self.copy_out(scratch, inner),))]
 
     def statement(self, scope: Scope) -> Statement:
         target = self.access(scope)
@@ -264,12 +271,14 @@ class Generator:
                 Subscript(variable(loop.counter) + self.pick(offsets))
                 for loop in loops))
 
+        floating = target.element in FLOATS
         points = self.random.randint(1, 5)
         value: Expression = Operation(
             "(" + " + ".join(f"{{{i}}}" for i in range(points)) + ")",
-            tuple(near(self.pick(sources), reach) for _ in range(points)))
-        value = (self.scaled(value, 1 / points) if target.element in FLOATS
-                 else Operation(f"(int){{0}} / {points}", (value,)))
+            tuple(self.converted(near(self.pick(sources), reach), floating)
+                  for _ in range(points)))
+        value = (self.scaled(value, 1 / points) if floating
+                 else Operation(f"{{0}} / {points}", (value,)))
         nest: Statement = Assignment(near(target, (0,)), "=", value)
         for loop in reversed(loops):
             nest = replace(loop, body=(nest,))
