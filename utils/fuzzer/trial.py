@@ -14,6 +14,8 @@ COMMON_FLAGS = ("-w", "-fuse-ld=lld")
 REFERENCE_FLAGS = ("-O0", "-fsanitize=undefined", "-fsanitize-trap=undefined")
 # The driver's own loops are the ones marked optnone.
 MISSED = re.compile(r"remark: (?!.*optnone)(.*) \[-Rpass-missed=isochron\]")
+# Refusals that keep the program right but reveal a fault in the compiler.
+CAUGHT_FAULT = re.compile(r"checker did not accept|is not valid|internal error")
 CRASH_CAUSE = re.compile(r"Assertion .*|(?:LLVM ERROR|fatal error): .*"
                          r"|UNREACHABLE .*|\w+\.c:\d+: .*")
 
@@ -80,6 +82,8 @@ class Trial:
         if actual != expected:
             difference = toolchain.describe_difference(expected, actual)
             return Verdict("wrong output", f"{difference}\n{remarks}")
+        if caught := CAUGHT_FAULT.search(remarks):
+            return Verdict(caught[0], remarks)
         return Verdict(
             transformed=toolchain.count_transformed(remarks) > 0,
             refusals=tuple(map(without_numbers, MISSED.findall(remarks))))
