@@ -89,6 +89,10 @@ Linear Evaluator::apply(isl_ast_expr_op_type Op, ArrayRef<Linear> Operands) {
     for (unsigned Side : {0, 1})
       if (Operands[Side].Terms.empty() && Operands[Side].PerLane == 0)
         return Linear().add(Operands[1 - Side], Operands[Side].Constant);
+  // isl knows the dividend's sign only in the active lanes, and the others
+  // count towards the bounds of a gang's loops.
+  if (Op == isl_ast_expr_op_pdiv_q && !Operands[0].isUniform())
+    Op = isl_ast_expr_op_fdiv_q;
   for (const Application &Earlier : Known)
     if (Earlier.Op == Op && ArrayRef(Earlier.Operands) == Operands)
       return Linear::of(Earlier.Result);
