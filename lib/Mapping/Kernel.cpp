@@ -11,7 +11,7 @@ namespace {
 
 /// Cycles on a typical out-of-order core.
 constexpr double CallCycles = 20, ForwardingCycles = 6, LoopEntryCycles = 18,
-                 JumpCycles = 2, LockstepCycles = 8, ShuffleCycles = 4,
+                 JumpCycles = 2, LockstepCycles = 20, ShuffleCycles = 4,
                  WindowCycles = 40;
 /// One access can walk this many rows at once before the prefetcher loses
 /// track.
@@ -163,7 +163,8 @@ KernelDesigner::LaneLayout KernelDesigner::layoutOf(unsigned Access) const {
 bool KernelDesigner::jumps(unsigned Access) const {
   Vector Step = stepAlong(P.Accesses[Access], Inner.Direction);
   const Array &Of = Space.N.M.Arrays[S.Accesses[Access].Array];
-  return !W.IsSmall && !Step.empty() && (!Of.IsTemporary || !W.OpenInTile) &&
+  return !W.IsSmall && !Step.empty() &&
+         !(Of.IsTemporary && W.OpenInTile && Space.HasLocalTemporaries) &&
          iteratorsMovedBy(Step) & ((1U << (Step.size() - 1)) - 1);
 }
 
@@ -524,9 +525,9 @@ double KernelDesigner::iterationCycles() {
   double Spills = std::max(0.0, Registers - Target.VectorRegisters);
   double Work = Steady.cycles() + 0.5 + 0.5 * Spills;
   if (any_of(W.Loops, [&](const EnclosingLoop &L) { return isInLockstep(L); }))
-    Work =
-        1.4 * Work +
-        (InnerLoop && isInLockstep(W.Loops[*InnerLoop]) ? LockstepCycles : 0);
+    Work = InnerLoop && isInLockstep(W.Loops[*InnerLoop])
+               ? 3 * Work + LockstepCycles
+               : 1.4 * Work;
   double Chain = chainCycles(Work);
   Result.IsLatencyBound = Chain > 0.5 * Work &&
                           (Lanes.Width == 1 || Chain > 1.5 * Work) &&

@@ -92,6 +92,8 @@ public:
   Vector RowExtents;
   /// The row along which temporaries are adjacent, if not their last.
   std::optional<unsigned> TemporaryRow;
+  /// Whether each tile has its temporaries in one reused buffer.
+  bool HasLocalTemporaries = false;
 
   Patterns patterns() const;
 

@@ -18,10 +18,6 @@ constexpr unsigned DeepestNest = 16, MostFusedStatements = 16;
 constexpr double FreshElementCycles = 6;
 constexpr double ShortRow = 400;
 
-/// Guards, buffers and the first tile; and the least work that threads speed
-/// up.
-constexpr double SetUpCycles = 3000, ThreadedBreakEven = 200'000;
-
 /// Decides what is fused, and which loops stay outside the tiles.
 class Mapper {
 public:
@@ -130,6 +126,7 @@ Mapped Mapper::mapBand(LoopSpace &Space) {
     if (std::isinf(Spill) || (Spill >= LeastSpill && !LeavesShortRow))
       continue;
     LeastSpill = Spill;
+    Space.HasLocalTemporaries = Spill == 0;
     bool NeedsTiles = Spill < spilledCycles(G, {}, {});
     auto Try = [&](std::optional<unsigned> TemporaryRow) {
       Space.TemporaryRow = TemporaryRow;
@@ -212,6 +209,13 @@ Mapped Mapper::mapCluster(const Group &G,
   return Best;
 }
 
+/// The parts of a split statement work on different cells.
+static bool areParts(const Model &M, ArrayRef<unsigned> Left,
+                     ArrayRef<unsigned> Right) {
+  return M.Statements[Left.front()].Position ==
+         M.Statements[Right.front()].Position;
+}
+
 static bool shareAnArray(const Model &M, ArrayRef<unsigned> Left,
                          ArrayRef<unsigned> Right) {
   SmallVector<bool, 32> IsUsed(M.Arrays.size());
@@ -243,7 +247,8 @@ void Mapper::fuseNeighbours(const Group &G, std::vector<Mapped> &Parts) {
       double Saving = std::min(First->Price.Memory, Part.Price.Memory);
       if (All.size() <= MostFusedStatements &&
           Saving > 0.05 * (First->Price.total() + Part.Price.total()) &&
-          shareAnArray(M, First->Node.Statements, Part.Node.Statements)) {
+          shareAnArray(M, First->Node.Statements, Part.Node.Statements) &&
+          !areParts(M, First->Node.Statements, Part.Node.Statements)) {
         Mapped Together = mapFused(G.restrictTo(All));
         if (Together.Cycles < 0.95 * Apart) {
           Fused.erase(First, Fused.end());
@@ -324,7 +329,7 @@ Expected<Plan> isochron::mapToProcessor(const Model &M,
   for (double Cycles : P.OriginalCycles)
     P.PlannedCycles.push_back(Cycles * Best.Price.total() / Original);
   P.IsProfitable = Best.Cycles < 0.85 * Original;
-  double Saved = 1 - Best.Price.total() / Original;
-  P.BreakEvenCycles = Saved > 0.15 ? SetUpCycles / Saved : ThreadedBreakEven;
+  P.BreakEvenCycles =
+      estimateBreakEven(M, P, 1 - Best.Price.total() / Original);
   return P;
 }

@@ -107,6 +107,15 @@ void Arranger::addGangs(ArrayRef<unsigned> Statements, unsigned Row,
   constexpr unsigned LongestGangBody = 512;
   unsigned MaxCopies = std::clamp(LongestGangBody / std::max(Operations, 1U),
                                   1U, Target.VectorRegisters * 3 / 4);
+  // A statement that runs rarely beside its neighbours is not worth copies.
+  auto MostInstances = [&](ArrayRef<unsigned> Among) {
+    double Most = 0;
+    for (unsigned S : Among)
+      Most = std::max(Most, Space.N.Profiles[S].Instances);
+    return Most;
+  };
+  if (MostInstances(Statements) * 200 < MostInstances(Space.G.Statements))
+    MaxCopies = 1;
   const EnclosingLoop *Jam = W.find(PlanNode::Jam);
   const EnclosingLoop *Lanes = W.find(PlanNode::Lanes);
   double Extent = W.Extents[Row];

@@ -11,7 +11,7 @@ using namespace llvm;
 namespace {
 
 constexpr double TileCycles = 400, ForkCycles = 6000;
-constexpr int64_t LargestTile = 4096, SmallestBox = 24;
+constexpr int64_t LargestTile = 4096, SmallestBox = 12;
 /// Gains from threads, in computation and in transfers, on a modest machine.
 constexpr double ComputeSpeedUp = 3, MemorySpeedUp = 1.8;
 constexpr double PipelineEfficiency = 0.85;
@@ -234,10 +234,13 @@ Mapped Tiler::run(bool NeedsTiles) {
   for (auto [Grain, Length] : zip(Grains, Lengths))
     Smallest.push_back(std::min<int64_t>(alignTo(SmallestBox, Grain), Length));
   if (!Tiles.Absent.empty()) {
-    Arrangement General = price(All, Smallest, nullptr);
+    Sizes Typical = Smallest;
+    for (int64_t &Side : Typical)
+      Side = std::max(Side, 2 * SmallestBox);
+    Arrangement General = price(All, Typical, nullptr);
     if (!General.Price.isPossible())
       return Best;
-    double Share = std::min(1.0, 2 * SmallestBox / Space.RowExtents[Tiled - 1]);
+    double Share = std::min(1.0, 6 * SmallestBox / Space.RowExtents[Tiled - 1]);
     Price += {General.Price.Compute * Share, General.Price.Memory * Share};
     Tiles.Children.push_back(toPlan(Space, General));
   }

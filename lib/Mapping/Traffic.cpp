@@ -125,7 +125,8 @@ double isochron::narrowRow(const LoopSpace &Space,
     IsCounted = true;
     for (auto [All, One] :
          zip(footprintOf(Space, Statements, Whole), Iteration)) {
-      if (IsTileLoop && Space.N.M.Arrays[All.Array].IsTemporary)
+      if (IsTileLoop && Space.HasLocalTemporaries &&
+          Space.N.M.Arrays[All.Array].IsTemporary)
         continue;
       double Stream =
           One.Runs > PrefetchedStreams ? One.RunBytes : All.RunBytes;

@@ -89,15 +89,17 @@ static void describePath(const Model &M, const PlanNode &Node, unsigned Which,
       return describePath(M, Child, Which, Phrases);
 }
 
-std::string isochron::summarise(const Model &M, const Plan &P) {
+unsigned isochron::findHottest(const Model &M, const Plan &P) {
   auto Weight = [&](unsigned S) {
     return std::pair(M.Statements[S].depth(), P.OriginalCycles[S]);
   };
-  unsigned Hottest =
-      *max_element(P.Root.Statements, [&](unsigned L, unsigned R) {
-        return Weight(L) < Weight(R);
-      });
+  return *max_element(P.Root.Statements, [&](unsigned L, unsigned R) {
+    return Weight(L) < Weight(R);
+  });
+}
+
+std::string isochron::summarise(const Model &M, const Plan &P) {
   SmallVector<std::string> Phrases;
-  describePath(M, P.Root, Hottest, Phrases);
+  describePath(M, P.Root, findHottest(M, P), Phrases);
   return Phrases.empty() ? "rescheduled" : join(Phrases, ", ");
 }

@@ -2,6 +2,7 @@
 #include "isochron/Check/Checker.h"
 #include "isochron/CodeGen/GpuEmitter.h"
 #include "isochron/Dependence/Listing.h"
+#include "isochron/Dependence/Splitting.h"
 #include "isochron/Dependence/Storage.h"
 #include "isochron/Mapping/Mapper.h"
 #include "isochron/Model/Printer.h"
@@ -48,9 +49,8 @@ public:
     timed("Isochron storage", [&] { privatiseStorage(M); });
     show(Printed::Model, "model", [&] { print(errs(), M); });
 
-    if (Error Failure = timed("Isochron dependences", [&] {
-          return computeDependences(M).moveInto(Deps);
-        }))
+    if (Error Failure =
+            timed("Isochron dependences", [&] { return analyse(); }))
       return Failure;
     show(Printed::Dependences, "dependences", [&] { print(errs(), Deps); });
 
@@ -115,6 +115,13 @@ private:
     std::string Text;
     raw_string_ostream(Text) << *Entry;
     writeFolded(Html, "As LLVM IR", Text);
+  }
+
+  Error analyse() {
+    if (Error Failure = computeDependences(M).moveInto(Deps))
+      return Failure;
+    return splitAtPivots(M, Deps) ? computeDependences(M).moveInto(Deps)
+                                  : Error::success();
   }
 
   Error map() {

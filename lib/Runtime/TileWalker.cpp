@@ -95,6 +95,13 @@ TileWalker::Cut TileWalker::cutAt(Int Row, Int Middle) {
   return {Row, Middle, Lower, Upper};
 }
 
+/// If even the slices at both ends of \p Row need the general variant, cuts
+/// across it would only make the parts smaller.
+bool TileWalker::isWorthCutting(Int Row) {
+  return cutAt(Row, Current.Low[Row] + 1).Lower != General ||
+         cutAt(Row, Current.High[Row]).Upper != General;
+}
+
 /// Prefers a cut that settles a half, then the row that is longest for its
 /// MinSize.
 bool TileWalker::findCut(Cut &Best) {
@@ -108,7 +115,8 @@ bool TileWalker::findCut(Cut &Best) {
     if (Room < 2 || (BestSettles && Room <= BestRoom))
       continue;
     Cut C = cutAt(Row, Current.Low[Row] + Grains / 2 * Grain);
-    if (C.settlesAHalf() || (!BestSettles && Room > BestRoom)) {
+    if (C.settlesAHalf() ||
+        (!BestSettles && Room > BestRoom && isWorthCutting(Row))) {
       Best = C;
       BestRoom = Room;
     }

@@ -104,6 +104,9 @@ struct Plan {
 /// Prints one node per line, indented.
 void print(llvm::raw_ostream &OS, const Model &M, const PlanNode &Node);
 
+/// The statement that is expected to take longest.
+unsigned findHottest(const Model &M, const Plan &P);
+
 /// What the plan does, in the source's names, as a phrase for a remark.
 std::string summarise(const Model &M, const Plan &P);
 

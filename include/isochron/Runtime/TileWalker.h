@@ -62,6 +62,7 @@ private:
 
   void runRows(Int Row, BoxKind Kind);
   void runTile(BoxKind Kind);
+  bool isWorthCutting(Int Row);
   bool findCut(Cut &Best);
   Cut cutAt(Int Row, Int Middle);
 

@@ -1,0 +1,87 @@
+#include "isochron/Dependence/Splitting.h"
+#include "llvm/ADT/STLExtras.h"
+#include "isl/constraint.h"
+
+using namespace isochron;
+using namespace llvm;
+
+namespace {
+constexpr unsigned long SplittingOperations = 500'000;
+/// Each pivot triples a statement.
+constexpr unsigned MostPivots = 2, MostStatements = 24;
+} // namespace
+
+/// A form that is zero at every source of \p D, and that moves with the loop
+/// that carries it; null if there is none.
+static isl::aff findPivot(const Dependence &D) {
+  isl::aff Pivot;
+  isl::basic_set Hull = isl::manage(isl_basic_set_remove_divs(
+      isl_set_affine_hull(D.Relation.domain().release())));
+  isl_constraint_list *All = isl_basic_set_get_constraint_list(Hull.get());
+  for (int Which = 0; Which < isl_constraint_list_size(All); ++Which) {
+    isl_constraint *Equality = isl_constraint_list_get_at(All, Which);
+    if (isl_constraint_involves_dims(Equality, isl_dim_set, D.Level, 1) ==
+        isl_bool_true)
+      Pivot = isl::manage(isl_constraint_get_aff(Equality));
+    isl_constraint_free(Equality);
+  }
+  isl_constraint_list_free(All);
+  return Pivot;
+}
+
+/// Cuts each of \p Parts at \p Pivot, if all have instances on both sides.
+static void cutAt(std::vector<isl::set> &Parts, const isl::aff &Pivot) {
+  isl::aff Zero = Pivot.sub(Pivot);
+  std::vector<isl::set> Smaller;
+  for (const isl::set &Part : Parts)
+    for (const isl::set &Side :
+         {Pivot.lt_set(Zero), Pivot.eq_set(Zero), Pivot.gt_set(Zero)}) {
+      Smaller.push_back(Part.intersect(Side));
+      if (!Smaller.back().is_empty().is_false())
+        return;
+    }
+  Parts = std::move(Smaller);
+}
+
+static Statement restrictTo(Statement S, const isl::set &Part,
+                            unsigned Number) {
+  S.Name += "_" + std::to_string(Number);
+  isl::id Id = isl::id::alloc(Part.ctx(), S.Name, nullptr);
+  S.Domain = Part.set_tuple_id(Id);
+  auto Rename = [&](isl::pw_aff &Function) {
+    Function = isl::manage(
+        isl_pw_aff_set_tuple_id(Function.release(), isl_dim_in, Id.copy()));
+  };
+  for (Access &A : S.Accesses) {
+    A.Relation = A.Relation.intersect_domain(Part).set_domain_tuple(Id);
+    for_each(A.Subscripts, Rename);
+  }
+  for_each(S.Indices, Rename);
+  return S;
+}
+
+bool isochron::splitAtPivots(Model &M, ArrayRef<Dependence> Deps) {
+  if (M.Statements.size() > MostStatements)
+    return false;
+  Budget Work(M.Context.ctx(), SplittingOperations);
+  std::vector<Statement> Result;
+  for (auto [Which, S] : enumerate(M.Statements)) {
+    std::vector<isl::set> Parts = {S.Domain};
+    unsigned Pivots = 0;
+    for (const Dependence &D : Deps) {
+      if (D.Source != Which || D.Sink != Which || D.Kind != Dependence::Flow ||
+          D.IsReorderable || D.Level == 0 || Pivots == MostPivots)
+        continue;
+      size_t Before = Parts.size();
+      if (isl::aff Pivot = findPivot(D); !Pivot.is_null())
+        cutAt(Parts, Pivot);
+      Pivots += Parts.size() > Before;
+    }
+    for (auto [Number, Part] : enumerate(Parts))
+      Result.push_back(Pivots == 0 ? S : restrictTo(S, Part, Number));
+  }
+  if (Work.failed() || Result.size() == M.Statements.size())
+    return false;
+  M.Statements = std::move(Result);
+  return true;
+}
