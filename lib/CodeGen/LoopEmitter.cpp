@@ -335,8 +335,7 @@ void LoopEmitter::emitLanes(const Loop &L, Range Bounds) {
   unsigned Vectors = IsRemainder ? 1 : L.Above.Loop->Width / Lanes;
   if (Vectors > 1)
     Full(Vectors);
-  unsigned MinBits = Nest.Target.MinMaskedBits;
-  bool HasMasks = MinBits != 0 && Lanes * MinBits <= Nest.Target.VectorBits;
+  bool HasMasks = Nest.Target.hasMasksFor(Nest.Target.VectorBits / Lanes);
   if (!HasMasks || (Vectors == 1 && !IsRemainder))
     Full(1);
   emitCount(

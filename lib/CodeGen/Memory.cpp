@@ -9,10 +9,13 @@
 using namespace isochron;
 using namespace llvm;
 
+constexpr int64_t WidestInterleaving = 4;
+
 static bool isVector(const Value *V) { return V && V->getType()->isVectorTy(); }
 
-Memory::Memory(IRBuilderBase &B, Evaluator &Values, unsigned NumArrays)
-    : B(B), Values(Values) {
+Memory::Memory(IRBuilderBase &B, Evaluator &Values, const Machine &Target,
+               unsigned NumArrays)
+    : B(B), Values(Values), Target(Target) {
   // The lists grow quadratically, and so does the time to consult them.
   constexpr unsigned MostScopes = 48;
   if (NumArrays > MostScopes)
@@ -130,7 +133,7 @@ std::optional<int64_t> Memory::strideInElements(const Address &At,
 
 Value *Memory::loadVector(const Location &From, const Address &At,
                           Value *Mask) {
-  constexpr int64_t WidestInterleaving = 4;
+
   unsigned Lanes = Values.Current.Lanes;
   auto *Ty = FixedVectorType::get(From.Element, Lanes);
   Align Alignment = From.Binding.Alignment;
@@ -198,6 +201,21 @@ Memory::Stores Memory::storeVector(const Location &To, const Address &At,
     return {tag(B.CreateMaskedScatter(V, pointersOf(At), Alignment, Mask),
                 To.Array)};
   Stores Each;
+  if (Stride > 1 && Stride <= WidestInterleaving &&
+      Target.hasMasksFor(To.Element->getScalarSizeInBits())) {
+    for (int64_t First = 0; First <= (Lanes - 1) * Stride; First += Lanes) {
+      SmallVector<int, 16> Picks;
+      SmallVector<Constant *, 16> Active;
+      for (int64_t Place = First; Place < First + Lanes; ++Place) {
+        Picks.push_back(static_cast<int>(Place / Stride));
+        Active.push_back(B.getInt1(Place % Stride == 0));
+      }
+      Each.append(Consecutive(
+          B.CreateConstGEP1_64(To.Element, At.Pointer, First),
+          B.CreateShuffleVector(V, Picks), ConstantVector::get(Active)));
+    }
+    return Each;
+  }
   for (unsigned Lane = 0; Lane < Lanes; ++Lane)
     Each.push_back(
         tag(B.CreateAlignedStore(B.CreateExtractElement(V, Lane),

@@ -7,6 +7,7 @@
 
 #include "Evaluator.h"
 #include "isochron/Lift/Bindings.h"
+#include "isochron/Mapping/Machine.h"
 
 namespace isochron {
 
@@ -22,7 +23,8 @@ struct Location {
 
 class Memory {
 public:
-  Memory(llvm::IRBuilderBase &B, Evaluator &Values, unsigned NumArrays);
+  Memory(llvm::IRBuilderBase &B, Evaluator &Values, const Machine &Target,
+         unsigned NumArrays);
 
   /// \p Mask is null, an i1, or a vector of them. Unless \p MayBeEmpty, the
   /// caller knows that some lane of the gang is active.
@@ -78,6 +80,7 @@ private:
 
   llvm::IRBuilderBase &B;
   Evaluator &Values;
+  const Machine &Target;
   /// For each array, its alias scope and those of all the others.
   llvm::SmallVector<std::pair<llvm::MDNode *, llvm::MDNode *>> Scopes;
   std::vector<KnownCell> Cells;

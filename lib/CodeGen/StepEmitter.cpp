@@ -19,7 +19,7 @@ Type *isochron::typeOf(IRBuilderBase &B, ValueType Ty) {
 StepEmitter::StepEmitter(IRBuilderBase &B, const NestContext &Nest,
                          Evaluator &Values, Value *PrivateArea)
     : B(B), Nest(Nest), Values(Values), PrivateArea(PrivateArea),
-      Cells(B, Values, Nest.Code.NumArrays) {}
+      Cells(B, Values, Nest.Target, Nest.Code.NumArrays) {}
 
 void StepEmitter::forget() {
   Values.forget();

@@ -42,6 +42,7 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
 
   auto Price = [&](unsigned VectorLength) {
     Walk W = startWalk(Space);
+    W.IsOriginal = true;
     Cost Total;
     for (unsigned Dim = 0; Dim < Depth; ++Dim) {
       LoopChoice Loop{Dim};
@@ -53,8 +54,14 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
     Total.Compute = designKernel(Space, Which, W).Cycles;
     return Total.total();
   };
+  // Several stores to one array may be packed into a vector instead.
+  auto IsStore = [](const Access &A) { return A.IsWrite; };
+  auto First = find_if(S.Accesses, IsStore);
+  auto Packable = count_if(S.Accesses, [&](const Access &A) {
+    return IsStore(A) && A.Array == First->Array;
+  });
   return std::min(
-      Price(1),
+      Price(1) / std::clamp<double>(static_cast<double>(Packable), 1, 4),
       Price(MayVectorise ? N.Options.Target.VectorBits / P.ElementBits : 1));
 }
 

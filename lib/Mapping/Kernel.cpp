@@ -152,8 +152,10 @@ KernelDesigner::LaneLayout KernelDesigner::layoutOf(unsigned Access) const {
     return Scattered;
   if (Step.back() == 1)
     return Consecutive;
-  bool IsWrite = S.Accesses[Access].IsWrite;
-  return Step.back() == -1 || (!IsWrite && Step.back() > 0 && Step.back() <= 4)
+  bool MayLeaveGaps = W.IsOriginal || !S.Accesses[Access].IsWrite ||
+                      Target.hasMasksFor(Of.Element.Bits);
+  return Step.back() == -1 ||
+                 (MayLeaveGaps && Step.back() > 0 && Step.back() <= 4)
              ? Interleaved
              : Scattered;
 }
@@ -337,10 +339,16 @@ void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
     if (O.Predicate && Target.MinMaskedBits == 0)
       Into.Unpipelined += Copies * VectorLength * 2;
     break;
-  case Interleaved:
-    Unit += Copies * 2;
-    Into.Shuffles += Copies * 1.5;
+  case Interleaved: {
+    double Pieces =
+        W.IsOriginal
+            ? 1
+            : std::abs(stepAlong(P.Accesses[O.Ref], Lanes.Direction).back());
+    Unit += Copies * Pieces * 1.5;
+    Into.Shuffles +=
+        Copies * std::max(1.0, Pieces - (O.Kind == Operation::Load));
     break;
+  }
   case Scattered:
     if (isTransposed(O.Ref)) {
       Unit += Copies * VectorLength / Jam.Width * 1.5;
@@ -543,7 +551,9 @@ Kernel KernelDesigner::design() {
   // What does not fill a gang runs in narrower ones, at about half the speed.
   PerInstance *= 1 + 1.5 * std::fmod(Jam.Extent, Jam.Width) / Jam.Extent;
   double Filled = std::ceil(Lanes.Extent / VectorLength) * VectorLength;
-  PerInstance *= (Filled + 0.5 * std::fmod(Filled, Lanes.Width)) / Lanes.Extent;
+  PerInstance *= (Filled + 0.5 * std::fmod(Filled, Lanes.Width) +
+                  (Filled > Lanes.Extent ? VectorLength : 0)) /
+                 Lanes.Extent;
   PerInstance *= 1 + raggedness();
   // Among equals, prefer less code.
   PerInstance *= (Jam.Width > 1 ? 1.08 : 1) + 0.002 * Jam.Width * Vectors;

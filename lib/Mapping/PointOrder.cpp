@@ -132,7 +132,8 @@ void Arranger::addGangs(ArrayRef<unsigned> Statements, unsigned Row,
   unsigned Length = std::min<uint64_t>(
       Target.VectorBits / Bits, PowerOf2Ceil(static_cast<uint64_t>(Extent)));
   for (unsigned Vectors : {1, 2, 3, 4})
-    if (Length > 1 && (Vectors == 1 || Vectors * Length <= Extent) &&
+    if (Length > 1 && Length * Bits >= 128 &&
+        (Vectors == 1 || Vectors * Length <= Extent) &&
         Vectors * (Jam ? Jam->Width : 1) <= MaxCopies)
       Choices.push_back({Row, PlanNode::Lanes, Vectors * Length, Length});
 }

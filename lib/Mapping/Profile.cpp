@@ -56,6 +56,30 @@ static AccessShape shapeOf(const Access &A, unsigned Depth) {
   return Shape;
 }
 
+/// Takes a last dimension of a few constant subscripts, such as a pixel's
+/// channels, to be part of the one before.
+static void foldChannels(const Model &M, const Access &A, AccessShape &Shape) {
+  constexpr double MostChannels = 4;
+  unsigned Rank = Shape.Slopes.size();
+  if (Rank < 2 || M.Arrays[A.Array].IsTemporary ||
+      iteratorsMovedBy(Shape.Slopes.back()))
+    return;
+  double Channels = 0;
+  for (unsigned User : findUsers(M, A.Array))
+    for (const Access &Other : M.Statements[User].Accesses)
+      if (Other.Array == A.Array && Channels <= MostChannels)
+        Channels = std::max(Channels, 1 + toDouble(isl_set_dim_max_val(
+                                              Other.Relation.range().release(),
+                                              static_cast<int>(Rank) - 1)));
+  if (Channels < 2 || Channels > MostChannels)
+    return;
+  Shape.Slopes.pop_back();
+  for (double &Slope : Shape.Slopes.back())
+    Slope *= Channels;
+  double Channel = Shape.Constants.pop_back_val();
+  Shape.Constants.back() = Shape.Constants.back() * Channels + Channel;
+}
+
 /// The most iterations that loop \p Dim makes in one run.
 static double largestExtent(const isl::set &Domain, unsigned Dim) {
   isl_set *Outer = isl_set_remove_divs(
@@ -135,6 +159,7 @@ Profile isochron::profileStatement(const Model &M, const Statement &S) {
   Profile P;
   for (auto [Which, A] : enumerate(S.Accesses)) {
     P.Accesses.push_back(shapeOf(A, S.depth()));
+    foldChannels(M, A, P.Accesses.back());
     P.Accesses.back().Cell = findSameCell(S, Which);
     P.ElementBits = std::max(P.ElementBits, M.Arrays[A.Array].Element.Bits);
   }

@@ -246,7 +246,11 @@ Mapped Tiler::run(bool NeedsTiles) {
   }
   Tiles.Children.push_back(toPlan(Space, Main));
   double Cycles = std::min(Price.total(), threadedCycles(Price));
-  if (Cycles > 0.95 * Best.Cycles)
+  // Cutting one statement's outermost loop changes no order.
+  bool IsIdle = Tiled == 1 && Tiles.Children.size() == 1 && Main.Loop &&
+                Main.Loop->Row == 0 && Tiles.Children.front().Packed.empty() &&
+                Cycles == Price.total();
+  if (Cycles > 0.95 * Best.Cycles || (IsIdle && !NeedsTiles))
     return Best;
   Tiles.IsThreaded = Threading != Unthreaded;
   for (unsigned Row = 0; Row < Tiled; ++Row) {

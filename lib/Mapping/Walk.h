@@ -48,6 +48,8 @@ struct Walk {
   std::array<bool, 2> IsCounted{};
   /// All the data fits the first level.
   bool IsSmall = false;
+  /// The compiler's own vectoriser runs it, which groups interleaved accesses.
+  bool IsOriginal = false;
   llvm::SmallVector<EnclosingLoop, 8> Loops;
   /// Inside a tile: its extents and what is open in it.
   Vector TileExtents;

@@ -2,10 +2,12 @@
 #include "isochron/Check/Checker.h"
 #include "isochron/CodeGen/GpuEmitter.h"
 #include "isochron/Dependence/Listing.h"
+#include "isochron/Dependence/PartialResults.h"
 #include "isochron/Dependence/Splitting.h"
 #include "isochron/Dependence/Storage.h"
 #include "isochron/Mapping/Mapper.h"
 #include "isochron/Model/Printer.h"
+#include "isochron/Model/Unroll.h"
 #include "isochron/Plugin/Host.h"
 #include "isochron/Report/Explanation.h"
 #include "isochron/Report/Html.h"
@@ -46,7 +48,11 @@ public:
   }
 
   Expected<std::string> run(GeneratedCode &Output) {
-    timed("Isochron storage", [&] { privatiseStorage(M); });
+    timed("Isochron storage", [&] {
+      unrollShortLoops(M);
+      keepPartialResults(M);
+      privatiseStorage(M);
+    });
     show(Printed::Model, "model", [&] { print(errs(), M); });
 
     if (Error Failure =
