@@ -214,6 +214,8 @@ void StepEmitter::keepAround(const isl::ast_expr &Call,
   for (unsigned Store : Stores)
     for (Member Of : Current.members()) {
       const Operation &Op = S.Body[Store];
+      if (findRegister(S, Op, Of))
+        continue;
       Location At = locate(S, Op, Of);
       Value *Mask = Values.both(Current.Masks[Of.Vector], Runs(Of));
       Value *First = Cells.load(At, Mask, Mask != nullptr);

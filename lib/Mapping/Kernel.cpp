@@ -199,8 +199,7 @@ bool KernelDesigner::mayKeep(unsigned Access, const EnclosingLoop &Loop) const {
 
 void KernelDesigner::chooseKept() {
   for (auto [Position, Op] : enumerate(S.Body)) {
-    if (Op.Kind != Operation::Store || S.Accesses[Op.Ref].IsUncertain ||
-        KeptFor.count(P.Accesses[Op.Ref].Cell))
+    if (Op.Kind != Operation::Store || S.Accesses[Op.Ref].IsUncertain)
       continue;
     std::optional<unsigned> Outermost;
     double Iterations = 1;
