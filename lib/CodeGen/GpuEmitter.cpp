@@ -134,6 +134,11 @@ SmallVector<ArrayBinding, 4> RegionEmitter::bindArrays(size_t PointerField) {
             Image.Base, B.CreateNeg(B.CreateMul(Origin, Dim.ByteStride)));
       else
         Dim.ByteStride = B.getInt64(0);
+    for (auto [Dim, Skew] : zip(Image.Dimensions, Entry.second.Skew)) {
+      Value *&Stride = Image.Dimensions[Entry.second.Innermost].ByteStride;
+      Stride =
+          B.CreateSub(Stride, B.CreateMul(Dim.ByteStride, B.getInt64(Skew)));
+    }
   }
   return Arrays;
 }

@@ -60,6 +60,18 @@ unsigned isochron::outermostOf(const Buffer &Layout) {
   return Layout.Innermost == 0 && Layout.Dimensions.size() > 1;
 }
 
+static isl::set asStored(const isl::set &Cells, const DeviceLayout &Layout) {
+  isl_multi_aff *Skewing =
+      isl_multi_aff_identity_on_domain_space(Cells.get_space().release());
+  for (auto [Dim, Skew] : enumerate(Layout.Skew))
+    if (Skew != 0)
+      Skewing = isl_multi_aff_set_at(
+          Skewing, Dim,
+          isl_aff_set_coefficient_si(isl_multi_aff_get_at(Skewing, Dim),
+                                     isl_dim_in, Layout.Innermost, -Skew));
+  return Cells.apply(isl::manage(Skewing).as_map());
+}
+
 /// Adds loops that copy \p Cells from one array of \p T to another.
 static void addCopy(Transfer &T, const isl::set &Cells, unsigned From,
                     unsigned To, bool OnlyChanges) {
@@ -101,14 +113,15 @@ static void addCopy(Transfer &T, const isl::set &Cells, unsigned From,
 
 /// Returns whether there is anything to copy.
 static bool addSlab(Transfer &T, unsigned Array, const isl::set &Cells,
-                    const Buffer &Layout) {
+                    const DeviceLayout &Layout) {
   if (!Cells.is_empty().is_false())
     return false;
   isl::set Context = simpleContext(T.Loops.M);
   Transfer::Slab &Slab = T.Slabs[Array];
   Slab.Exists = toCondition(Cells.params().coalesce(), Context);
   if (!Layout.Dimensions.empty())
-    Slab.Bounds = boundsOf(Cells, outermostOf(Layout), Context);
+    Slab.Bounds =
+        boundsOf(asStored(Cells, Layout), outermostOf(Layout), Context);
   return true;
 }
 
@@ -122,13 +135,14 @@ static void startTransfer(const Model &M, Transfer &T) {
                                   {ValueType::Integer, A.Element.Bits}});
 }
 
-static Buffer layOut(const Model &M, const Array &A, const Footprint &F,
-                     const DeviceStorage &Storage) {
-  Buffer Layout;
+static DeviceLayout layOut(const Model &M, const Array &A, const Footprint &F,
+                           const DeviceStorage &Storage) {
+  DeviceLayout Layout;
+  Layout.Skew = Storage.Skew;
   Layout.Innermost = Storage.Innermost;
   Layout.ElementBytes = bytesOf(A.Element);
   Layout.Dimensions.resize(A.Rank);
-  isl::set Cells = F.Certain.unite(F.Uncertain);
+  isl::set Cells = asStored(F.Certain.unite(F.Uncertain), Layout);
   for (auto [Index, Dim] : enumerate(Layout.Dimensions))
     if (Storage.Dropped >> Index & 1)
       Dim.Origin = Buffer::Dimension::Dropped;
@@ -160,7 +174,7 @@ Error isochron::lowerTransfers(const Model &M, ArrayRef<Dependence> Deps,
                               .is_false())
       return refuse("data decides whether it touches some elements of '" +
                     A.Name + "'");
-    const Buffer &Layout = Out.Layouts[Which] =
+    const DeviceLayout &Layout = Out.Layouts[Which] =
         layOut(M, A, *F, P.Storage[Which]);
     unsigned Image = M.Arrays.size() + Which;
     if (addSlab(Out.In, Which, F->Needed, Layout))

@@ -25,9 +25,14 @@ struct Transfer {
   Level Loops;
 };
 
+/// The dimensions are those of the skewed subscripts.
+struct DeviceLayout : Buffer {
+  llvm::SmallVector<int64_t, 3> Skew;
+};
+
 struct Transfers {
   /// By array, for those in the device's memory.
-  std::map<unsigned, Buffer> Layouts;
+  std::map<unsigned, DeviceLayout> Layouts;
   Transfer In, Out;
 };
 

@@ -62,14 +62,17 @@ isl::map isochron::cellsByRows(const Model &M, unsigned Which, const Access &A,
 }
 
 double isochron::sectorsPerThread(const Array &Of, const AccessShape &Shape,
-                                  const Vector &Direction, unsigned Innermost) {
+                                  const Vector &Direction,
+                                  const DeviceStorage &Layout) {
   if (!movesAlong(Shape, Direction))
     return 1.0 / WarpThreads;
   Vector Step = stepAlong(Shape, Direction);
-  if (iteratorsMovedBy(Step) != 1U << Innermost)
+  double Along = Step[Layout.Innermost];
+  for (auto [Length, Skew] : zip(Step, Layout.Skew))
+    Length -= Skew * Along;
+  if (iteratorsMovedBy(Step) != 1U << Layout.Innermost)
     return 1;
-  return std::min(1.0, std::abs(Step[Innermost]) * bytesOf(Of.Element) /
-                           SectorBytes);
+  return std::min(1.0, std::abs(Along) * bytesOf(Of.Element) / SectorBytes);
 }
 
 std::vector<Row> PhaseMapper::rows() const {
@@ -127,8 +130,8 @@ double PhaseMapper::countSectors(unsigned Row) const {
       double Each = 1;
       for (unsigned Dim = Of.IsTemporary ? 0 : Of.Rank - 1; Dim < Of.Rank;
            ++Dim)
-        Each =
-            std::min(Each, sectorsPerThread(Of, Shape, direction(S, Row), Dim));
+        Each = std::min(Each, sectorsPerThread(Of, Shape, direction(S, Row),
+                                               layoutAlong(Dim)));
       bool IsKept = Kept && P.Accesses[Kept->Ref].Cell == Shape.Cell;
       Sectors += Each * P.Instances / (IsKept ? lengthOf(S) : 1);
     }
@@ -205,7 +208,7 @@ std::optional<Staging> PhaseMapper::findOperands(unsigned Sides) const {
         (!Operand.Across ||
          sectorsPerThread(Of, P.Accesses[Which],
                           direction(S, Order[*Operand.Across]),
-                          Of.Rank - 1) == 1);
+                          layoutAlong(Of.Rank - 1)) == 1);
     Result.Operands.push_back(Operand);
   }
   return Result;

@@ -50,9 +50,14 @@ isl::map cellsByRows(const Model &M, unsigned Which, const Access &A,
                      llvm::ArrayRef<Row> Rows);
 
 /// The sectors that an access costs each thread of a warp that runs along
-/// \p Direction, if the elements of dimension \p Innermost are adjacent.
+/// \p Direction.
 double sectorsPerThread(const Array &Of, const AccessShape &Shape,
-                        const Vector &Direction, unsigned Innermost);
+                        const Vector &Direction, const DeviceStorage &Layout);
+
+/// The layout in which the elements of dimension \p Innermost are adjacent.
+inline DeviceStorage layoutAlong(unsigned Innermost) {
+  return {false, 0, Innermost};
+}
 
 } // namespace isochron
 

@@ -6,7 +6,7 @@ using namespace isochron;
 using namespace llvm;
 
 namespace {
-constexpr double TransposeNanosecondsPerByte = 0.5;
+constexpr double RearrangingNanosecondsPerByte = 0.5;
 
 /// The nodes from the root to one statement.
 using Path = SmallVector<const PlanNode *, 12>;
@@ -81,39 +81,66 @@ static Vector findWarpDirection(const Model &M, const PlanNode &Root,
               : Vector();
 }
 
-static unsigned chooseInnermost(const Nest &N, const GpuPlan &P, unsigned Which,
-                                ArrayRef<unsigned> Users) {
-  const Array &Of = N.M.Arrays[Which];
-  unsigned Last = Of.Rank - 1;
-  // Staged kernels already fetch along the last dimension.
-  if (any_of(Users, [&](unsigned S) { return P.Staged.count(S); }))
-    return Last;
-  Vector Times(Of.Rank, Of.IsTemporary ? 0
-                                       : estimateBytes(N, Which) *
-                                             TransposeNanosecondsPerByte);
-  Times[Last] = 0;
-  for (unsigned S : Users) {
-    Vector Direction = findWarpDirection(N.M, P.Root, S);
+/// The layout in which \p Step leads to the next element, if there is one.
+static std::optional<DeviceStorage> layoutFor(const Vector &Step) {
+  auto Unit = find_if(reverse(Step), [](double X) { return std::abs(X) == 1; });
+  if (Unit == Step.rend() ||
+      any_of(Step, [](double X) { return X != std::round(X); }))
+    return std::nullopt;
+  DeviceStorage Layout = layoutAlong(Step.rend() - Unit - 1);
+  for (double Length : Step)
+    Layout.Skew.push_back(int64_t(Length * *Unit));
+  Layout.Skew[Layout.Innermost] = 0;
+  return Layout;
+}
+
+static DeviceStorage chooseLayout(const Nest &N, const GpuPlan &P,
+                                  unsigned Which, ArrayRef<unsigned> Users) {
+  struct Use {
+    const AccessShape &Shape;
+    Vector Direction;
+    double Instances;
+  };
+  std::vector<Use> Uses;
+  for (unsigned S : Users)
     for (auto [A, Shape] :
          zip(N.M.Statements[S].Accesses, N.Profiles[S].Accesses))
-      for (unsigned Dim = 0; A.Array == Which && Dim < Of.Rank; ++Dim)
-        Times[Dim] += sectorsPerThread(Of, Shape, Direction, Dim) *
-                      N.Profiles[S].Instances / MemorySectorsPerNanosecond;
-  }
-  return Last -
-         (std::min_element(Times.rbegin(), Times.rend()) - Times.rbegin());
+      if (A.Array == Which)
+        Uses.push_back({Shape, findWarpDirection(N.M, P.Root, S),
+                        N.Profiles[S].Instances});
+  const Array &Of = N.M.Arrays[Which];
+  auto KernelTime = [&](const DeviceStorage &Layout) {
+    double Sectors = 0;
+    for (const Use &U : Uses)
+      Sectors +=
+          sectorsPerThread(Of, U.Shape, U.Direction, Layout) * U.Instances;
+    return Sectors / MemorySectorsPerNanosecond;
+  };
+  double Rearranging =
+      Of.IsTemporary ? 0
+                     : estimateBytes(N, Which) * RearrangingNanosecondsPerByte;
+  DeviceStorage Best = layoutAlong(Of.Rank - 1);
+  double Least = KernelTime(Best);
+  for (const Use &U : Uses)
+    if (auto Layout = layoutFor(stepAlong(U.Shape, U.Direction)))
+      if (double Time = KernelTime(*Layout) + Rearranging; Time < Least) {
+        Least = Time;
+        Best = *Layout;
+      }
+  return Best;
 }
 
 DeviceStorage isochron::chooseStorage(const Nest &N, const GpuPlan &P,
-                                      unsigned Which, bool MayTranspose) {
+                                      unsigned Which, bool MayRearrange) {
   const Array &Of = N.M.Arrays[Which];
   std::vector<unsigned> Users = findUsers(N.M, Which);
-  DeviceStorage Storage;
+  // Staged kernels count on the source's layout.
+  MayRearrange &= none_of(Users, [&](unsigned S) { return P.Staged.count(S); });
+  DeviceStorage Storage = MayRearrange && Of.Rank > 1
+                              ? chooseLayout(N, P, Which, Users)
+                              : layoutAlong(std::max(Of.Rank, 1U) - 1);
   if (Of.IsTemporary && !Users.empty())
     contract(N.M, P.Root, Which, Users, Storage);
-  if (Of.Rank > 1)
-    Storage.Innermost =
-        MayTranspose ? chooseInnermost(N, P, Which, Users) : Of.Rank - 1;
   return Storage;
 }
 

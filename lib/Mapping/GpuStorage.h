@@ -7,10 +7,10 @@
 
 namespace isochron {
 
-/// With \p MayTranspose, an array is laid out along the warps that use it most,
-/// if that repays transposing it in the copies.
+/// With \p MayRearrange, an array is laid out along the warps that use it most,
+/// if that repays transposing or skewing it in the copies.
 DeviceStorage chooseStorage(const Nest &N, const GpuPlan &P, unsigned Array,
-                            bool MayTranspose);
+                            bool MayRearrange);
 
 /// An estimate of the bytes of \p Array that the nest touches.
 double estimateBytes(const Nest &N, unsigned Array);

@@ -57,6 +57,9 @@ struct DeviceStorage {
   uint32_t Dropped = 0;
   /// The dimension whose elements are adjacent.
   unsigned Innermost = 0;
+  /// Each subscript is stored less this multiple of the innermost one, which
+  /// makes a diagonal contiguous. Empty for none.
+  llvm::SmallVector<int64_t, 3> Skew;
 };
 
 struct GpuPlan {

@@ -8,14 +8,11 @@ void Counters::resume(int Thread) {
   if (Thread / WarpSize != Running / WarpSize)
     flush();
   Running = Thread;
-  std::fill(Visits.begin(), Visits.end(), 0);
 }
 
-void Counters::record(uintptr_t Address, int Bytes, int Site, bool IsWrite,
-                      bool IsShared) {
-  while (Visits.Size <= Site)
-    Visits.push(0);
-  Touches.push({Address, Site, Visits.Items[Site]++, uint8_t(Bytes),
+void Counters::record(uintptr_t Address, int Bytes, int Site, int64_t Iteration,
+                      bool IsWrite, bool IsShared) {
+  Touches.push({Address, Iteration, Site, uint8_t(Bytes),
                 Running % WarpSize >= WarpSize / 2, IsShared});
   if (!IsShared)
     ++(IsWrite ? Sum.Stores : Sum.Loads);
@@ -58,12 +55,12 @@ void Counters::countShared(const Touch *First, const Touch *Last) {
 
 void Counters::flush() {
   std::sort(Touches.begin(), Touches.end(), [](const Touch &L, const Touch &R) {
-    return std::tie(L.Site, L.Visit, L.Address) <
-           std::tie(R.Site, R.Visit, R.Address);
+    return std::tie(L.Site, L.Iteration, L.Address) <
+           std::tie(R.Site, R.Iteration, R.Address);
   });
   for (Touch *First = Touches.begin(); First != Touches.end();) {
     Touch *Last = std::find_if(First, Touches.end(), [&](const Touch &T) {
-      return T.Site != First->Site || T.Visit != First->Visit;
+      return T.Site != First->Site || T.Iteration != First->Iteration;
     });
     if (First->IsShared)
       countShared(First, Last);

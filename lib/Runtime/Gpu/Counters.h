@@ -1,8 +1,8 @@
 /// \file
 /// Counts the memory traffic of emulated warps.
 ///
-/// A *request* is one load or store of a warp: the n-th time since the last
-/// barrier that each of its threads reached one instruction.
+/// A *request* is one load or store of a warp: those of its threads that reach
+/// one instruction in the same trip of each loop around it.
 #ifndef ISOCHRON_LIB_RUNTIME_GPU_COUNTERS_H
 #define ISOCHRON_LIB_RUNTIME_GPU_COUNTERS_H
 
@@ -28,8 +28,8 @@ public:
 
   /// Says which thread runs from now on; the threads of a warp come together.
   void resume(int Thread);
-  void record(uintptr_t Address, int Bytes, int Site, bool IsWrite,
-              bool IsShared);
+  void record(uintptr_t Address, int Bytes, int Site, int64_t Iteration,
+              bool IsWrite, bool IsShared);
   /// Call when all threads of the block have reached a barrier or their end.
   void flush();
 
@@ -38,7 +38,8 @@ public:
 private:
   struct Touch {
     uintptr_t Address;
-    int32_t Site, Visit;
+    int64_t Iteration;
+    int32_t Site;
     uint8_t Bytes;
     bool IsUpperHalf, IsShared;
   };
@@ -47,8 +48,6 @@ private:
   void countShared(const Touch *First, const Touch *Last);
 
   List<Touch> Touches;
-  /// For each site, how often the running thread has reached it.
-  List<int32_t> Visits;
   int Running = 0;
 };
 

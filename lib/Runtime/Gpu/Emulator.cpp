@@ -101,7 +101,8 @@ static bool copyOut(char *To, const char *From, int64_t Bytes) {
 }
 
 void isochron::gpu::isochron_gpu_touch(const char *Address, int32_t Bytes,
-                                       int32_t IsWrite, int32_t Site) {
+                                       int32_t IsWrite, int32_t Site,
+                                       int64_t Iteration) {
   bool IsShared =
       Allocation{Shared, Running.Code->SharedBytes}.holds(Address, Bytes);
   if (!IsShared && !isOnDevice(Address, Bytes))
@@ -109,7 +110,8 @@ void isochron::gpu::isochron_gpu_touch(const char *Address, int32_t Bytes,
   if (uintptr_t(Address) % Bytes != 0)
     blameThread("uses a misaligned address");
   if (Running.Counts)
-    Traffic.record(uintptr_t(Address), Bytes, Site, IsWrite, IsShared);
+    Traffic.record(uintptr_t(Address), Bytes, Site, Iteration, IsWrite,
+                   IsShared);
 }
 
 void isochron::gpu::isochron_gpu_barrier(int32_t Site) {

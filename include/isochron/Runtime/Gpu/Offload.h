@@ -78,9 +78,9 @@ int64_t isochron_gpu_download(Region *R);
 void isochron_gpu_end(Region *R);
 
 /// What twins call. \p Site numbers the kernel's loads and stores, or, from 1,
-/// its barriers.
+/// its barriers. \p Iteration tells apart the trips of the loops around it.
 void isochron_gpu_touch(const char *Address, int32_t Bytes, int32_t IsWrite,
-                        int32_t Site);
+                        int32_t Site, int64_t Iteration);
 void isochron_gpu_barrier(int32_t Site);
 }
 
