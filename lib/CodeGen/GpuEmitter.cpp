@@ -147,9 +147,10 @@ SmallVector<ArrayBinding, 4> RegionEmitter::bindArrays(size_t PointerField) {
 Value *RegionEmitter::emitGain(const WorkEstimate &Saving) {
   auto Number = [&](double X) { return ConstantFP::get(B.getDoubleTy(), X); };
   size_t NumCopies = Copies.In.Slabs.size() + Copies.Out.Slabs.size();
-  Value *Gain =
-      B.CreateFSub(B.CreateFDiv(B.CreateSIToFP(emitWork(B, Values, Saving), B.getDoubleTy()), Number(WorkScale)),
-                   Number(RegionNanoseconds + NumCopies * CopyNanoseconds));
+  Value *Gain = B.CreateFSub(
+      B.CreateFDiv(B.CreateSIToFP(emitWork(B, Values, Saving), B.getDoubleTy()),
+                   Number(WorkScale)),
+      Number(RegionNanoseconds + NumCopies * CopyNanoseconds));
   auto Charge = [&](Value *Count, double Each) {
     Gain =
         B.CreateFSub(Gain, B.CreateFMul(B.CreateSIToFP(Count, B.getDoubleTy()),

@@ -66,9 +66,21 @@ static void emitPhase(IRBuilderBase &B, const TileCall &Call, const Level &Body,
                       const Bindings &Bound, Evaluator &Values, Value *Thread) {
   SmallVector<int64_t, 4> Counts = threadsAlong(*Call.Node);
   SmallVector<Value *, 4> Starts = splitThread(B, Thread, Counts), Ends;
-  for (auto [Start, Bounds] : zip(Starts, Call.Bounds)) {
-    Start = B.CreateAdd(Values.emit(Bounds.Low), Start);
-    Ends.push_back(Values.emit(Bounds.High));
+  auto Extreme = [&](isl_ast_expr_op_type Op, ArrayRef<isl::ast_expr> Bounds) {
+    SmallVector<Value *> Each;
+    for (const isl::ast_expr &Bound : Bounds)
+      Each.push_back(Values.emit(Bound));
+    return emitAffineOperator(B, Op, Each);
+  };
+  for (auto [Start, Ranges] : zip(Starts, Body.Ranges)) {
+    SmallVector<Value *> Lows, Highs;
+    for (const Enclosure &Range : Ranges) {
+      Lows.push_back(Extreme(isl_ast_expr_op_max, Range.Lows));
+      Highs.push_back(Extreme(isl_ast_expr_op_min, Range.Highs));
+    }
+    Start =
+        B.CreateAdd(emitAffineOperator(B, isl_ast_expr_op_min, Lows), Start);
+    Ends.push_back(emitAffineOperator(B, isl_ast_expr_op_max, Highs));
   }
   auto Scan = [&](auto &Self, unsigned Row) -> void {
     if (Row == Counts.size())

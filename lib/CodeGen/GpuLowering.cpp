@@ -1,4 +1,6 @@
+#include "Bounds.h"
 #include "GpuStaged.h"
+#include "isl/constraint.h"
 
 using namespace isochron;
 using namespace llvm;
@@ -19,6 +21,48 @@ isl::set isochron::confine(const isl::set &Set, const isl::aff &Value,
     return {};
   return Set.intersect(Start.le_set(Value))
       .intersect(Start.add_constant(Size).gt_set(Value));
+}
+
+/// Reads bounds off the constraints of \p Line. Exact extremes, in a skewed
+/// tile, would have dozens of cases.
+static Enclosure enclose(const isl::basic_set &Line, const isl::set &Context) {
+  Enclosure Range;
+  isl_constraint_list *List = isl_basic_set_get_constraint_list(Line.get());
+  for (int Which = 0; Which < isl_constraint_list_size(List); ++Which) {
+    isl_constraint *C = isl_constraint_list_get_at(List, Which);
+    if (isl_constraint_involves_dims(C, isl_dim_set, 0, 1) == isl_bool_true) {
+      isl::aff Bound = isl::manage(isl_aff_project_domain_on_params(
+          isl_constraint_get_bound(C, isl_dim_set, 0)));
+      bool IsBoth = isl_constraint_is_equality(C) == isl_bool_true;
+      bool IsLow =
+          isl_constraint_is_lower_bound(C, isl_dim_set, 0) == isl_bool_true;
+      if (IsBoth || IsLow)
+        Range.Lows.push_back(toExpression(Bound.ceil(), Context));
+      if (IsBoth || !IsLow)
+        Range.Highs.push_back(toExpression(Bound.floor(), Context));
+    }
+    isl_constraint_free(C);
+  }
+  isl_constraint_list_free(List);
+  return Range;
+}
+
+/// \p M holds the instances of one run of \p Phase.
+static std::vector<Enclosure> encloseRow(const Model &M, const PlanNode &Phase,
+                                         const Row &R) {
+  isl::set Values;
+  for (unsigned S : Phase.Statements) {
+    isl::set Own = M.Statements[S].Domain.apply(applyRows(M, S, R).as_map());
+    Values = Values.is_null() ? Own : Values.unite(Own);
+  }
+  std::vector<Enclosure> Ranges;
+  isl::manage(isl_set_remove_divs(Values.release()))
+      .coalesce()
+      .foreach_basic_set([&](const isl::basic_set &Line) {
+        Ranges.push_back(enclose(Line, simpleContext(M)));
+        return isl::stat::ok();
+      });
+  return Ranges;
 }
 
 static void lowerLevel(Level &L, const GpuPlan &Whole);
@@ -46,6 +90,12 @@ static std::unique_ptr<Level> descend(const Level &Above, PlanNode &Tiles,
     for (auto [Loop, R] : enumerate(Outer))
       S.Domain = confine(S.Domain, R.at(Which).on(S),
                          IsKernel ? hostName(Loop) : stepName(Loop));
+  }
+  if (!IsKernel)
+    for (const Row &R : Tiles.Rows)
+      L->Ranges.push_back(encloseRow(L->M, Tiles, R));
+  for (unsigned Which : Tiles.Statements) {
+    Statement &S = L->M.Statements[Which];
     for (auto [Index, R, Extent] : enumerate(Tiles.Rows, Tiles.Extents))
       if (L->Runner == Level::Thread)
         S.Domain = confine(S.Domain, R.at(Which).on(S), ownName(Index));
@@ -53,6 +103,8 @@ static std::unique_ptr<Level> descend(const Level &Above, PlanNode &Tiles,
         S.Domain =
             confine(S.Domain, R.at(Which).on(S), firstName(Index), Extent.Size);
   }
+  if (!IsKernel)
+    Tiles.Rows.clear();
   if (IsStaged)
     lowerStaged(*L, Tiles, Whole.Staged.at(Tiles.Statements.front()));
   else

@@ -53,9 +53,14 @@ struct StagedCode {
   isl::ast_expr IsRagged;
 };
 
+/// The values from the greatest of Lows to the least of Highs.
+struct Enclosure {
+  llvm::SmallVector<isl::ast_expr, 2> Lows, Highs;
+};
+
 struct Level {
   Model M;
-  /// Tiles nodes have lost their children to Inner.
+  /// Tiles nodes have lost their children to Inner, and phases their rows.
   Plan P;
   Program Code;
   std::map<const PlanNode *, std::unique_ptr<Level>> Inner;
@@ -63,6 +68,8 @@ struct Level {
   /// What runs the program.
   enum RunnerKind : uint8_t { Host, Block, Thread } Runner = Host;
   unsigned NumOuterLoops = 0;
+  /// For each row of a phase, ranges that together hold all its values.
+  std::vector<std::vector<Enclosure>> Ranges;
   /// Replaces the syntax tree of a block.
   std::optional<StagedCode> Staged;
 };
