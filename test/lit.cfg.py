@@ -57,5 +57,7 @@ config.available_features.update(
     flag for flag in ("avx2", "avx512f") if flag in cpu_flags)
 if (LLVM_BIN / "flang").exists():
     config.available_features.add("flang")
+if shutil.which("qemu-x86_64"):
+    config.available_features.add("qemu-x86_64")
 if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     config.available_features.add("qemu-aarch64")

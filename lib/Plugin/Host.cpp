@@ -118,10 +118,13 @@ static Machine describe(const TargetTransformInfo &TTI, LLVMContext &Context) {
 }
 
 Machine inheritTarget(Function &Generated, const Function &Host,
-                      FunctionAnalysisManager &FAM, const Options &Opts) {
+                      FunctionAnalysisManager &FAM, const Options &Opts,
+                      const Level *Raised) {
   for (Attribute A : Host.getAttributes().getFnAttrs())
     if (isInherited(A))
       Generated.addFnAttr(A);
+  if (Raised)
+    raiseTo(*Raised, Generated);
   // A processor's taste for narrow vectors is about short loops; the user's
   // own -mprefer-vector-width stands.
   if (Opts.VectorBits || !Host.hasFnAttribute("prefer-vector-width"))

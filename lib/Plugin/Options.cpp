@@ -66,6 +66,11 @@ static cl::opt<bool> ForceFlag(
     cl::desc("Transform every nest that can be modelled, and run the new code "
              "at every size"));
 
+static cl::opt<cl::boolOrDefault> DispatchFlag(
+    "isochron-dispatch", cl::cat(Category),
+    cl::desc("Add AVX2 and AVX-512 versions, chosen at run time (default: "
+             "unless forced)"));
+
 static cl::opt<std::string>
     ReportFlag("isochron-report", cl::value_desc("folder"), cl::cat(Category),
                cl::desc("Write an HTML explanation of each source file"));
@@ -110,6 +115,8 @@ Options optionsFromFlags() {
   Result.Scheduler = SchedulerFlag;
   Result.UsePlacement = PlacementFlag == PlacementKind::Auto;
   Result.Force = ForceFlag;
+  if (DispatchFlag != cl::BOU_UNSET)
+    Result.Dispatch = DispatchFlag == cl::BOU_TRUE;
   Result.VectorBits = VectorBitsFlag;
   Result.VectorRegisters = VectorRegistersFlag;
   Result.L1Bytes = L1BytesFlag;

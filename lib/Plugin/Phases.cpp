@@ -8,6 +8,7 @@
 #include "isochron/Mapping/Mapper.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Model/Unroll.h"
+#include "isochron/Plugin/Dispatch.h"
 #include "isochron/Plugin/Host.h"
 #include "isochron/Report/Explanation.h"
 #include "isochron/Report/Html.h"
@@ -39,7 +40,8 @@ public:
                FunctionAnalysisManager &FAM, const Options &Opts,
                std::string &Explanation)
       : Nest(Nest), M(Nest.model()), Host(Host), Location(std::move(Location)),
-        Opts(Opts), Html(Explanation), Code(makeSideModule(*Host.getParent())) {
+        FAM(FAM), Opts(Opts), Html(Explanation),
+        Code(makeSideModule(*Host.getParent())) {
     Type *Ran = Type::getInt1Ty(Host.getContext());
     Entry = Function::Create(FunctionType::get(Ran, Nest.liveInTypes(), false),
                              GlobalValue::ExternalLinkage, "nest", *Code);
@@ -60,16 +62,19 @@ public:
       return Failure;
     show(Printed::Dependences, "dependences", [&] { print(errs(), Deps); });
 
-    if (Error Failure = timed("Isochron mapping", [&] { return map(); }))
+    if (Error Failure = timed("Isochron mapping",
+                              [&] { return map(Target).moveInto(Chosen); }))
       return Failure;
     show(Printed::Plan, "plan", [&] { print(errs(), M, Chosen.Root); });
     if (!Opts.ReportFolder.empty())
       explain(Html, M, Deps, Chosen.Root);
     if (Opts.Target == TargetKind::Gpu)
       timed("Isochron GPU mapping", [&] { stayOnCpuAfter(mapOffload()); });
-    if (Error Failure = requireGain())
-      return Failure;
-    if (!Opts.Force && isAlwaysTooSmall())
+    bool IsTooSmall = !Opts.Force && isAlwaysTooSmall();
+    if (IsTooSmall || widerLevels(Host, Opts).empty())
+      if (Error Failure = requireGain())
+        return Failure;
+    if (IsTooSmall)
       return refuse("it is too small to repay a new version");
 
     if (Error Failure =
@@ -84,7 +89,8 @@ public:
     divertTo(Output.adopt(std::move(Code), *Entry, Host, Location));
     if (Offload)
       return "on the GPU, " + summarise(M, *Offload);
-    return summarise(M, Chosen) + WhyOnCpu;
+    return summarise(M, usesCpuPlan() ? Chosen : Wide.back().Chosen) +
+           describeVersions(Wide, usesCpuPlan()) + WhyOnCpu;
   }
 
 private:
@@ -130,18 +136,18 @@ private:
                                   : Error::success();
   }
 
-  Error map() {
+  Expected<Plan> map(const Machine &To) {
     MappingOptions Mapping;
-    Mapping.Target = Target;
+    Mapping.Target = To;
     Mapping.Scheduler = Opts.Scheduler;
     Mapping.UseThreads = Opts.Target == TargetKind::Multicore;
-    return mapToProcessor(M, Deps, Mapping).moveInto(Chosen);
+    return mapToProcessor(M, Deps, Mapping);
   }
 
   bool usesCpuPlan() const { return Opts.Force || Chosen.IsProfitable; }
 
   Error requireGain() const {
-    if (usesCpuPlan() || Offload)
+    if (usesCpuPlan() || Offload || !Wide.empty())
       return Error::success();
     return refuse("no order that was found is expected to be faster" +
                   WhyOnCpu);
@@ -200,15 +206,31 @@ private:
       explainGuards();
     if (Offload)
       stayOnCpuAfter(tryDeviceFirst(B, Values));
-    if (!usesCpuPlan()) {
-      B.CreateBr(Bail);
-      return requireGain();
+    BasicBlock *Baseline = Bail;
+    if (usesCpuPlan()) {
+      IRBuilderBase::InsertPointGuard Resume(B);
+      Baseline = BasicBlock::Create(Host.getContext(), "baseline", Entry);
+      B.SetInsertPoint(Baseline);
+      if (Error Failure =
+              emitNest(B, M, Deps, Chosen, Values, Bail, {Target, Opts.Force}))
+        return Failure;
+      B.CreateRet(B.getTrue());
     }
-    if (Error Failure =
-            emitNest(B, M, Deps, Chosen, Values, Bail, {Target, Opts.Force}))
-      return Failure;
-    B.CreateRet(B.getTrue());
-    return Error::success();
+    tryWiderVectorsFirst(B, Values);
+    B.CreateBr(Baseline);
+    return requireGain();
+  }
+
+  void tryWiderVectorsFirst(IRBuilderBase &B, const Bindings &Values) {
+    auto Map = [&](const Machine &To) { return map(To); };
+    auto Trace = [&](IRBuilderBase &At, StringRef Name) {
+      if (Opts.Trace)
+        emitTrace(At, ("chose " + Name).str());
+    };
+    Wide = emitWideVersions(B,
+                            {M, Deps, Values, Host, Opts, Target, Chosen,
+                             usesCpuPlan(), Map, Trace},
+                            FAM);
   }
 
   Error verify() const {
@@ -231,7 +253,7 @@ private:
     constexpr int StandardError = 2;
     std::string Line = formatv("isochron: {0} {1}:{2}\n", Event, Host.getName(),
                                Location ? Location.getLine() : 0);
-    FunctionCallee Write = Host.getParent()->getOrInsertFunction(
+    FunctionCallee Write = B.GetInsertBlock()->getModule()->getOrInsertFunction(
         "write", B.getInt64Ty(), B.getInt32Ty(), B.getPtrTy(), B.getInt64Ty());
     B.CreateCall(Write, {B.getInt32(StandardError), B.CreateGlobalString(Line),
                          B.getInt64(Line.size())});
@@ -268,6 +290,7 @@ private:
   Model &M;
   Function &Host;
   DebugLoc Location;
+  FunctionAnalysisManager &FAM;
   const Options &Opts;
   raw_string_ostream Html;
   std::unique_ptr<Module> Code;
@@ -275,6 +298,7 @@ private:
   Machine Target;
   std::vector<Dependence> Deps;
   Plan Chosen;
+  std::vector<WideVersion> Wide;
   std::optional<GpuPlan> Offload;
   std::string WhyOnCpu;
 };

@@ -1,5 +1,6 @@
 // The original runs when the nest is small, or its arrays overlap.
-// RUN: %isochron-cc -O3 -g %s -mllvm -isochron-trace -o %t
+// RUN: %isochron-cc -O3 -g %s -mllvm -isochron-trace \
+// RUN:   -mllvm -isochron-dispatch=false -o %t
 // RUN: %t 2>&1 | FileCheck %s --implicit-check-not=isochron
 
 enum { N = 200 };

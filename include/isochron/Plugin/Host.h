@@ -4,7 +4,7 @@
 #define ISOCHRON_PLUGIN_HOST_H
 
 #include "isochron/Mapping/Machine.h"
-#include "isochron/Plugin/Options.h"
+#include "isochron/Plugin/Levels.h"
 #include "llvm/IR/PassManager.h"
 
 namespace isochron {
@@ -18,9 +18,11 @@ llvm::StringRef findObstacle(llvm::Function &Host,
                              llvm::FunctionAnalysisManager &FAM);
 
 /// Gives \p Generated the instruction set, floating-point rules and hardening
-/// of \p Host, and returns the machine that it will run on.
+/// of \p Host, and returns the machine that it will run on. With \p Raised,
+/// it has that level's instructions too.
 Machine inheritTarget(llvm::Function &Generated, const llvm::Function &Host,
-                      llvm::FunctionAnalysisManager &FAM, const Options &Opts);
+                      llvm::FunctionAnalysisManager &FAM, const Options &Opts,
+                      const Level *Raised = nullptr);
 
 /// Drops the attributes that a call of generated code makes untrue.
 void dropStaleAttributes(llvm::Function &Host);

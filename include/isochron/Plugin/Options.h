@@ -18,6 +18,8 @@ struct Options {
   bool UsePlacement = true;
   bool Force = false;
   bool IsOff = false;
+  /// Whether to add versions for wider vectors; by default, unless forced.
+  std::optional<bool> Dispatch;
   /// Have programs say which version of each nest they run.
   bool Trace = false;
   /// Where not zero, these replace what the target says of itself.
