@@ -4,6 +4,7 @@
 #include "TimeRow.h"
 #include "isochron/Schedule/PermutableBand.h"
 #include "llvm/ADT/STLExtras.h"
+#include <set>
 
 using namespace isochron;
 using llvm::ArrayRef;
@@ -82,9 +83,12 @@ isochron::countFarkasConstraints(const Model &M, ArrayRef<Dependence> Deps) {
   RowProgram Program(M, All, *Cones, Sizes);
   for (const DependenceCone &Cone : *Cones)
     Program.requireDistance(Cone, 0);
+  std::set<llvm::SmallVector<LinearExpr::Term, 4>> Distinct;
+  for (const LinearExpr &Constraint : Program.constraints())
+    Distinct.insert(Constraint.Terms);
   // Each coefficient is the difference of two variables.
-  auto HasTwo = [](const LinearExpr &E) { return E.Terms.size() <= 4; };
+  auto HasTwo = [](const auto &Terms) { return Terms.size() <= 4; };
   return ConstraintCensus{
-      static_cast<unsigned>(Program.constraints().size()),
-      static_cast<unsigned>(llvm::count_if(Program.constraints(), HasTwo))};
+      static_cast<unsigned>(Distinct.size()),
+      static_cast<unsigned>(llvm::count_if(Distinct, HasTwo))};
 }

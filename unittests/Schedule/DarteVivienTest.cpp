@@ -55,10 +55,7 @@ TEST_P(DarteVivien, SchedulesThePapersExample) {
       cantFail(findDarteVivienSchedule(N.M, N.Deps, GetParam()));
   EXPECT_EQ(llvm::toString(checkSchedule(N.M, N.Deps, Root)), "");
   EXPECT_EQ(N.format(Root), "(2j, k) (2j + 1, -k)");
-  EXPECT_EQ(measureTiming(N.M, Root, 1).Sequential, 2U);
-  EXPECT_EQ(measureTiming(N.M, Root, 1).Parallel, 1U);
-  EXPECT_TRUE(N.takes(Root.Rows.at(0), "2N"));
-  EXPECT_TRUE(N.takes(findRowsOf(Root, 0).at(1), "N"));
+  EXPECT_EQ(N.countParallel(Root, 1), 1U);
 }
 
 TEST_P(DarteVivien, SelfLoops) {

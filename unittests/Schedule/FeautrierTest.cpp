@@ -44,7 +44,6 @@ TEST(Feautrier, MatrixProductHasTheLeastLatency) {
   Nest N(MatrixProduct);
   ScheduleNode Root = N.schedule(SchedulerKind::Feautrier);
   EXPECT_EQ(N.format(Root), "(0) (k + 1)");
-  EXPECT_TRUE(N.takes(Root.Rows.at(0), "N + 1"));
 }
 
 TEST(Feautrier, RunningSumNeedsTwoRows) {

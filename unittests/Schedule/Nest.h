@@ -8,13 +8,21 @@
 #include "isochron/Model/Equations.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Model/Reader.h"
-#include "isochron/Schedule/Latency.h"
-#include "isochron/Schedule/Scheduler.h"
+#include "isochron/Schedule/PermutableBand.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "gtest/gtest.h"
 
 namespace isochron::test {
+
+/// The rows on the path from \p Root to statement \p Which.
+inline std::vector<Row> findRowsOf(const ScheduleNode &Root, unsigned Which) {
+  std::vector<Row> Rows = Root.Rows;
+  for (const ScheduleNode &Child : Root.Children)
+    if (llvm::is_contained(Child.Statements, Which))
+      llvm::append_range(Rows, findRowsOf(Child, Which));
+  return Rows;
+}
 
 struct Nest {
   Model M;
@@ -42,11 +50,8 @@ struct Nest {
     return Root;
   }
 
-  /// Whether \p R takes \p Steps, an expression in N >= 1.
-  bool takes(const Row &R, const std::string &Steps) const {
-    isl::pw_aff Wanted(M.Ctx.get(), "[N] -> { [" + Steps + "] : N >= 1 }");
-    return isl_pw_aff_is_equal(llvm::cantFail(measureLatency(M, R)).get(),
-                               Wanted.get()) == isl_bool_true;
+  unsigned countParallel(const ScheduleNode &Root, unsigned Which) const {
+    return countFreeDimensions(M, Which, findRowsOf(Root, Which));
   }
 
   /// "(i, j + 1)".

@@ -19,8 +19,8 @@ TEST(Tvpi, LargeCycleWithAnInnerRecurrence) {
          "read { S8[t, i] -> A7[N - i] }");
   RowStatistics Counts;
   ScheduleNode Root = N.schedule(SchedulerKind::Tvpi, &Counts);
-  EXPECT_EQ(measureTiming(N.M, Root, 7).Parallel, 0U);
-  EXPECT_EQ(measureTiming(N.M, Root, 8).Parallel, 1U);
+  EXPECT_EQ(N.countParallel(Root, 7), 0U);
+  EXPECT_EQ(N.countParallel(Root, 8), 1U);
   EXPECT_EQ(Counts.ExactAttempts, 0U);
 }
 
@@ -37,7 +37,7 @@ TEST(Tvpi, SolvesExactlyRatherThanLoseParallelism) {
   Nest N(Factorisation);
   RowStatistics Counts;
   ScheduleNode Root = N.schedule(SchedulerKind::Tvpi, &Counts);
-  EXPECT_EQ(measureTiming(N.M, Root, 0).Parallel, 2U);
+  EXPECT_EQ(N.countParallel(Root, 0), 2U);
   EXPECT_EQ(Counts.Exact, 1U);
 }
 

@@ -50,6 +50,9 @@ cl::opt<Format> Output(
                clEnumValN(Format::Dot, "dot", "The graph, for Graphviz"),
                clEnumValN(Format::Html, "html", "A self-contained page")));
 cl::opt<bool>
+    ScheduleOnly("schedule-only", cl::cat(Category),
+                 cl::desc("Leave out the latency, parallelism and loop nest"));
+cl::opt<bool>
     ShowLegalRows("legal-rows", cl::cat(Category),
                   cl::desc("Print all legal one-dimensional schedules"));
 cl::opt<unsigned>
@@ -86,6 +89,8 @@ Error checkOptions() {
     return refuse("give only one of --scheduler, --check and --grid");
   if (OnlyC && Output != Format::Text)
     return refuse("give only one of --emit-c and --format");
+  if (ScheduleOnly && OnlyC)
+    return refuse("give only one of --schedule-only and --emit-c");
   if (HasGrid && (Grid < 1 || Grid > MaxGridDimension))
     return refuse("--grid must be from 1 to " + Twine(MaxGridDimension));
   if (Counts && (Processors < 1 || Processors > MaxProcessors))
@@ -176,7 +181,10 @@ private:
       if (auto Uniform = expectedToOptional(uniformise(Found.Graph)))
         if (auto D = expectedToOptional(decompose(*Uniform)))
           printDecomposition(OS, M, *Uniform, *D);
-    Expected<ScheduleNode> Root = computeSchedule(M, P.Deps, Kind);
+    RowStatistics Counts;
+    Expected<ScheduleNode> Root = computeSchedule(M, P.Deps, Kind, &Counts);
+    if (Kind == SchedulerKind::Tvpi)
+      printApproximation(OS, M, P.Deps, Counts);
     if (Root)
       if (Error E = checkSchedule(M, P.Deps, *Root))
         return E;
@@ -260,6 +268,8 @@ private:
   }
 
   int finish(const Times &When) {
+    if (ScheduleOnly)
+      return Success;
     if (!OnlyC)
       printTiming(OS, M, When);
     Expected<std::string> Nest = writeLoopNest(P, When);

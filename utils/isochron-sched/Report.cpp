@@ -70,6 +70,17 @@ void isochron::printDecomposition(raw_ostream &OS, const Model &M,
   }
 }
 
+void isochron::printApproximation(raw_ostream &OS, const Model &M,
+                                  ArrayRef<Dependence> Deps,
+                                  const RowStatistics &Counts) {
+  if (auto Census = expectedToOptional(countFarkasConstraints(M, Deps)))
+    OS << "constraints: " << Census->Total << ", of which "
+       << Census->TwoVariable << " have at most two unknowns\n";
+  OS << "rows: " << Counts.SharedSlopes << " by shared slopes, "
+     << Counts.Pairing << " by pairing, " << Counts.Median << " by median, "
+     << Counts.Plain << " plain, " << Counts.Exact << " exact\n";
+}
+
 /// The dimension of the set of instances that share a time, and of the domain.
 static Expected<std::pair<size_t, size_t>>
 measureParallelism(const isl::map &Time) {

@@ -7,6 +7,7 @@
 #include "isochron/Placement/Placement.h"
 #include "isochron/Placement/Volume.h"
 #include "isochron/Schedule/DarteVivien.h"
+#include "isochron/Schedule/Tvpi.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace isochron {
@@ -31,6 +32,11 @@ void printTiming(llvm::raw_ostream &OS, const Model &M, const Times &When);
 void printPlacement(llvm::raw_ostream &OS, const PlacementProblem &Problem,
                     const Placement &P);
 void printTraffic(llvm::raw_ostream &OS, const Traffic &T);
+
+/// How much of the Farkas system was TVPI already, and what found the rows.
+void printApproximation(llvm::raw_ostream &OS, const Model &M,
+                        llvm::ArrayRef<Dependence> Deps,
+                        const RowStatistics &Counts);
 
 } // namespace isochron
 

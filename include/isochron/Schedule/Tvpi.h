@@ -23,7 +23,8 @@ struct ConstraintCensus {
   unsigned TwoVariable = 0;
 };
 
-/// Counts the constraints that Farkas' lemma puts on a row that respects
+/// Counts the distinct constraints that Farkas' lemma puts on a row that
+/// respects
 /// \p Deps.
 llvm::Expected<ConstraintCensus>
 countFarkasConstraints(const Model &M, llvm::ArrayRef<Dependence> Deps);
