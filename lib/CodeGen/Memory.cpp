@@ -376,30 +376,17 @@ void Memory::store(const Location &To, Value *V, Value *Mask) {
     Cells.push_back({To, Mask, V, Made, /*WasStored=*/true});
 }
 
-static void emitPrefetch(IRBuilderBase &B, Value *Pointer) {
-  B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
-                    {Pointer, /*Write=*/B.getInt32(0),
-                     /*Locality=*/B.getInt32(3), /*Data=*/B.getInt32(1)});
-}
-
-void Memory::prefetch(const Location &Soon) {
-  if (any_of(Soon.Binding.Dimensions, [](auto &D) { return D.LoadsPointer; }))
+void Memory::prefetchNext(Location Now) {
+  if (any_of(Now.Binding.Dimensions, [](auto &D) { return D.LoadsPointer; }))
     return;
-  Address At = addressOf(Soon, nullptr);
-  if (strideInElements(At, Soon.Element) == 1)
-    emitPrefetch(B, At.Pointer);
-}
-
-/// The hardware follows only so many rows at once.
-void Memory::prefetchLines(ArrayRef<Location> Rows) {
-  constexpr int64_t BlocksAhead = 3;
-  Location Ahead = Rows.front();
-  Ahead.Subscripts.back().Constant +=
-      BlocksAhead * static_cast<int64_t>(Rows.size()) *
-      (Rows[1].Subscripts.back().Constant - Ahead.Subscripts.back().Constant);
-  Address At = addressOf(Ahead, nullptr);
-  for (unsigned Lane = 0; Lane < Values.Current.Lanes; ++Lane)
-    emitPrefetch(B, laneAddress(Ahead, At, Lane));
+  for (Linear &Subscript : Now.Subscripts)
+    Subscript.Constant += Subscript.PerLane * Values.Current.Lanes *
+                          static_cast<int64_t>(Values.Current.Masks.size());
+  Address At = addressOf(Now, nullptr);
+  if (strideInElements(At, Now.Element) == 1)
+    B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                      {At.Pointer, /*Write=*/B.getInt32(0),
+                       /*Locality=*/B.getInt32(3), /*Data=*/B.getInt32(1)});
 }
 
 /// \p Rows by address if they form a block that is worth transposing, else
@@ -433,10 +420,6 @@ void Memory::loadAcross(ArrayRef<Location> Rows) {
         return coincide(Cell.Where, Block[1]);
       }))
     return;
-  if (none_of(Cells, [&](const KnownCell &Cell) {
-        return Cell.Where.Array == Rows.front().Array;
-      }))
-    prefetchLines(Rows);
   for (const Location &Row : Block)
     noteRead(Row);
   const Location &First = Block.front();
@@ -462,10 +445,6 @@ void Memory::storeAcross(ArrayRef<Location> Rows) {
         Stored.push_back(&Cell);
   if (Block.empty() || Stored.size() != Block.size())
     return;
-  if (all_of(Cells, [&](const KnownCell &Cell) {
-        return Cell.WasStored || Cell.Where.Array != Rows.front().Array;
-      }))
-    prefetchLines(Rows);
   SmallVector<Value *, 8> Columns;
   for (KnownCell *Cell : Stored) {
     eraseAll(Cell->Unread);

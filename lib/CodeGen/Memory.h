@@ -30,7 +30,8 @@ public:
   /// caller knows that some lane of the gang is active.
   llvm::Value *load(const Location &From, llvm::Value *Mask, bool MayBeEmpty);
   void store(const Location &To, llvm::Value *V, llvm::Value *Mask);
-  void prefetch(const Location &Soon);
+  /// Starts to fetch what the next gang of lanes has in place of \p Now.
+  void prefetchNext(Location Now);
 
   /// If the lanes of one access are far apart but its jammed \p Rows are
   /// adjacent, loads them as a block and transposes it, for load() to find.
@@ -75,7 +76,7 @@ private:
   std::optional<unsigned> findLane(const Location &In, const Location &Of,
                                    unsigned Lane) const;
   llvm::Value *assemble(const Location &From);
-  void prefetchLines(llvm::ArrayRef<Location> Rows);
+
   template <typename T> T *tag(T *Access, unsigned Array);
 
   llvm::IRBuilderBase &B;

@@ -228,14 +228,9 @@ void StepEmitter::keepAround(const isl::ast_expr &Call,
       Filled.emplace_back(At, Mask, Slot);
     }
   // The next gang's cells arrive while this one's loop runs.
-  for (const auto &Entry : Filled)
-    if (Current.Masks.size() > 1) {
-      Location Next = std::get<Location>(Entry);
-      for (Linear &Subscript : Next.Subscripts)
-        Subscript.Constant += Subscript.PerLane * Current.Lanes *
-                              static_cast<int64_t>(Current.Masks.size());
-      Cells.prefetch(Next);
-    }
+  if (Current.Masks.size() > 1)
+    for (const auto &Entry : Filled)
+      Cells.prefetchNext(std::get<Location>(Entry));
   Loop();
   forget();
   Registers.clear();

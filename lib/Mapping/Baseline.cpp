@@ -32,7 +32,8 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
     if (D.Pairs.Level + 1 != Innermost || !SharesLoop(D.Pairs.Source) ||
         D.Pairs.IsReorderable || D.Pairs.Kind == Dependence::Anti)
       continue;
-    MayVectorise &= D.Pairs.Source < D.Pairs.Sink;
+    MayVectorise &= N.M.Statements[D.Pairs.Source].Position <
+                    N.M.Statements[D.Pairs.Sink].Position;
     if (D.Pairs.Source == Which && D.Pairs.Sink == Which)
       Carried.push_back({&D, uint64_t(1) << D.Pairs.Level});
   }

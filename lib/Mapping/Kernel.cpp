@@ -13,14 +13,16 @@ namespace {
 constexpr double CallCycles = 20, ForwardingCycles = 6, LoopEntryCycles = 18,
                  JumpCycles = 2, LockstepCycles = 20, ShuffleCycles = 4,
                  WindowCycles = 40;
-/// One access can walk this many rows at once before the prefetcher loses
-/// track.
-constexpr double MostStreams = 16;
+/// The prefetcher follows this many rows at once, and a third as many whose
+/// addresses are evenly spaced.
+constexpr double MostStreams = 48;
 
 /// The demand on each kind of execution unit in one iteration.
 struct Demand {
   double Loads = 0, Stores = 0, Arithmetic = 0, Shuffles = 0, Unpipelined = 0,
          Stalls = 0;
+  /// For each array, the rows that are walked at once.
+  SmallDenseMap<unsigned, double, 8> Streams;
 
   double cycles() const {
     double Busiest = std::max({Loads / 2, Stores, (Arithmetic + Shuffles) / 2,
@@ -327,8 +329,11 @@ void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
   Lines *= isAlongRows(O.Ref, Jam) ? std::max(1.0, Copies / Jam.Width) : Copies;
   if (jumps(O.Ref))
     Into.Stalls += Lines * JumpCycles;
-  else if (!W.IsSmall && Lines > MostStreams && moves(Op, Inner))
-    Into.Stalls += Lines * Inner.Width * 0.3;
+  else if (!W.IsSmall && moves(Op, Inner) &&
+           !Space.N.M.Arrays[S.Accesses[O.Ref].Array].IsTemporary) {
+    double &Streams = Into.Streams[S.Accesses[O.Ref].Array];
+    Streams = std::max(Streams, Lines);
+  }
   switch (layoutOf(O.Ref)) {
   case Uniform:
     Unit += Copies;
@@ -530,6 +535,13 @@ double KernelDesigner::iterationCycles() {
       Registers += Copies;
   }
   double Spills = std::max(0.0, Registers - Target.VectorRegisters);
+  double AllStreams = 0;
+  for (double Streams : Steady.Streams.values()) {
+    AllStreams += Streams;
+    Steady.Stalls +=
+        Streams > MostStreams / 3 ? 0.3 * Streams * Inner.Width : 0;
+  }
+  Steady.Stalls += 0.6 * std::max(0.0, AllStreams - MostStreams) * Inner.Width;
   double Work = Steady.cycles() + 0.5 + 0.5 * Spills;
   if (any_of(W.Loops, [&](const EnclosingLoop &L) { return isInLockstep(L); }))
     Work = InnerLoop && isInLockstep(W.Loops[*InnerLoop])

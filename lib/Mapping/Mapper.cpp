@@ -81,6 +81,20 @@ static bool holdsAll(ArrayRef<unsigned> Whole, ArrayRef<unsigned> Part) {
   return all_of(Part, [&](unsigned S) { return is_contained(Whole, S); });
 }
 
+static double countElements(const Nest &N, unsigned Array,
+                            ArrayRef<unsigned> Users) {
+  double Most = 0;
+  for (unsigned S : Users)
+    for (auto [A, Shape] :
+         zip(N.M.Statements[S].Accesses, N.Profiles[S].Accesses)) {
+      double Elements = A.Array == Array;
+      for (auto [Dim, Extent] : enumerate(N.Profiles[S].Extents))
+        Elements *= Shape.Iterators >> Dim & 1 ? Extent : 1;
+      Most = std::max(Most, Elements);
+    }
+  return Most;
+}
+
 /// What it costs to give memory of their own to the temporaries of \p G that
 /// cannot live inside a tile of the rows \p Tiled, or inside one of \p Parts.
 /// It is infinite for one with more dimensions than the program's own arrays.
@@ -103,10 +117,7 @@ double Mapper::spilledCycles(const Group &G, ArrayRef<Row> Tiled,
       continue;
     if (M.Arrays[Which].Rank > LargestRank + count_if(G.Outer, Follows))
       return HUGE_VAL;
-    double Elements = HUGE_VAL;
-    for (unsigned S : Users)
-      Elements = std::min(Elements, N.Profiles[S].Instances);
-    Cycles += Elements * FreshElementCycles;
+    Cycles += countElements(N, Which, Users) * FreshElementCycles;
   }
   return Cycles;
 }
@@ -126,7 +137,14 @@ Mapped Mapper::mapBand(LoopSpace &Space) {
     if (std::isinf(Spill) || (Spill >= LeastSpill && !LeavesShortRow))
       continue;
     LeastSpill = Spill;
-    Space.HasLocalTemporaries = Spill == 0;
+    Space.HasLocalTemporaries =
+        Spill == 0 && none_of(Temporaries, [&](const auto &Entry) {
+          return M.Arrays[Entry.first].Rank > G.Outer.size() + 1 &&
+                 !holdsAll(G.Statements, Entry.second) &&
+                 any_of(Entry.second, [&](unsigned S) {
+                   return is_contained(G.Statements, S);
+                 });
+        });
     bool NeedsTiles = Spill < spilledCycles(G, {}, {});
     auto Try = [&](std::optional<unsigned> TemporaryRow) {
       Space.TemporaryRow = TemporaryRow;

@@ -104,7 +104,7 @@ void Arranger::addGangs(ArrayRef<unsigned> Statements, unsigned Row,
     Operations += Space.N.M.Statements[S].Body.size();
   }
   // Copies of the body are bounded by the registers and by the code's size.
-  constexpr unsigned LongestGangBody = 512;
+  constexpr unsigned LongestGangBody = 400;
   unsigned MaxCopies = std::clamp(LongestGangBody / std::max(Operations, 1U),
                                   1U, Target.VectorRegisters * 3 / 4);
   // A statement that runs rarely beside its neighbours is not worth copies.
