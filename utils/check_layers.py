@@ -11,9 +11,9 @@ from typing import Iterator
 POLYHEDRAL = ["Support", "Isl", "Solver", "Algebra", "Model", "Dependence",
               "Check", "Nonlinear", "Schedule", "Placement", "Mapping",
               "Report"]
-# Runtime stands apart: it ends up in users' programs, so it uses nothing else,
-# and CodeGen reads its headers to call it.
-LAYERS = [*POLYHEDRAL, "Runtime", "Lift", "CodeGen", "Plugin"]
+# Runtime ends up in users' programs, so it uses nothing else. The mapper reads
+# its limits, and CodeGen calls it.
+LAYERS = ["Runtime", *POLYHEDRAL, "Lift", "CodeGen", "Plugin"]
 
 LAYER_OF_FILE = re.compile(r"(?:lib|include/isochron|unittests)/(\w+)/")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
@@ -28,8 +28,6 @@ def objection(layer: str, header: str) -> str | None:
         used = folders[1]
         if used not in LAYERS:
             return f"{used} is not a layer"
-        if layer == "Runtime" and used != layer:
-            return "Runtime uses no other layer"
         if LAYERS.index(used) > LAYERS.index(layer):
             return f"{used} comes after {layer}"
     elif layer == "Runtime" and folders[0] in ("llvm", "polly", "isl"):
