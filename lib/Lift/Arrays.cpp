@@ -1,6 +1,7 @@
 #include "Arrays.h"
 #include "Shape.h"
 #include "isochron/Runtime/Footprints.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 
@@ -19,6 +20,9 @@ Arrays::Arrays(Scratch &Nest, Evaluator &Values, Spaces &Isl)
 
 std::string Arrays::describe(const Value *Pointer) const {
   std::string Name = Nest.nameOf(Pointer);
+  StringRef Number = Name;
+  if (Number.consume_front("arg") && !Number.empty() && all_of(Number, isDigit))
+    return "argument " + Number.str();
   return Name.empty() ? "an array" : "'" + Name + "'";
 }
 
@@ -41,13 +45,7 @@ void Arrays::separateData(Instruction &Access, Reference &R) {
     if (!Values.hasData(Polynomial(M, 1)))
       continue;
     R.Gathered += Polynomial(M, Scale);
-    Value *Term = B.getInt64(Scale);
-    for (unsigned A : M) {
-      Value *Factor = Values.atom(A).Source;
-      Term = B.CreateMul(B.CreateIntCast(Factor, B.getInt64Ty(),
-                                         !Factor->getType()->isIntegerTy(1)),
-                         Term);
-    }
+    Value *Term = Values.emitTerm(B, M, Scale);
     R.Offset = R.Offset ? B.CreateAdd(R.Offset, Term) : Term;
   }
   R.Offsets.back() -= R.Gathered;
@@ -65,6 +63,10 @@ Error Arrays::add(Instruction &Access) {
     if (!Row)
       break;
     R.Root = Values.address(Row->getPointerOperand());
+    if (Nest.predicateOf(Row) && Nest.isInvariant(Row->getPointerOperand()))
+      return refuseAt(Access,
+                      "data decides whether the pointer to " + describe(Row) +
+                          " is read; read it into a variable before the loop");
     if (Nest.predicateOf(Row) || Values.hasData(R.Root.Offset.Value))
       return refuseAt(Access, "data decides which row of " + describe(Row) +
                                   " is used, or whether it is");
@@ -110,10 +112,13 @@ bool Arrays::areFarApart(const Reference &A, const Reference &B) const {
       if (!Fixed.empty() && !Factor.isConstant())
         Steps.push_back(Fixed);
   Polynomial Gap = A.Offsets.front() - B.Offsets.front();
-  return !Steps.empty() && any_of(make_first_range(Gap.terms()), [&](const Monomial &M) {
-    return M.size() > 1 && Values.isInvariant(M) &&
-           none_of(Steps, [&](const Monomial &Step) { return divide(M, Step); });
-  });
+  return !Steps.empty() &&
+         any_of(make_first_range(Gap.terms()), [&](const Monomial &M) {
+           return M.size() > 1 && Values.isInvariant(M) &&
+                  none_of(Steps, [&](const Monomial &Step) {
+                    return divide(M, Step);
+                  });
+         });
 }
 
 void Arrays::assignArray(Instruction &Access, Reference &R) {
@@ -173,6 +178,24 @@ void Arrays::findShape(Layout &Array) {
   }
 }
 
+/// Whether an access that stays in one row has a product of sizes as a bound.
+bool Arrays::isAlsoUsedFlat(const Layout &Array) const {
+  if (Array.Dimensions.size() < 2 || Array.hasRows())
+    return false;
+  return any_of(Array.Accesses, [&](const Instruction *Access) {
+    ArrayRef<Polynomial> Cell = reference(Access).Subscripts;
+    if (!Cell[Cell.size() - 2].isConstant() || Values.isInvariant(Cell.back()))
+      return false;
+    isl::set Row = isl::manage(isl_set_drop_unused_params(
+        Isl.relation(Cell.back(), Access->getParent()).range().release()));
+    return any_of(enumerate(Isl.parameters()), [&](const auto &P) {
+      return P.value().Product.size() > 1 &&
+             Row.find_dim_by_id(isl::dim::param, Isl.parameterId(P.index())) >=
+                 0;
+    });
+  });
+}
+
 /// Refuses the arrays whose guard could hardly ever pass.
 Error Arrays::check(const Layout &Array) {
   const Instruction &Place = *Array.Accesses.front();
@@ -184,11 +207,23 @@ Error Arrays::check(const Layout &Array) {
       if (!Values.isAffine(Subscript))
         return refuseAt(*Access, "a subscript of " + Name +
                                      " has a very large coefficient");
+  if (Array.IsWritten && isAlsoUsedFlat(Array))
+    return refuseAt(Place,
+                    "it uses " + Name + " both by rows and as one long row");
   int64_t Bytes = Nest.layout().getTypeStoreSize(Array.Element);
   if (Array.IsWritten && !Array.Dimensions.empty() &&
       Array.Dimensions.back().Stride.isConstant() &&
       Array.Dimensions.back().Stride.height() < Bytes)
     return refuseAt(Place, "the accesses to " + Name + " overlap in part");
+  auto StartOf = [&](const Layout &L) {
+    return reference(L.Accesses.front()).Offsets.back().constant();
+  };
+  for (const Layout &Other : Layouts)
+    if (Array.IsWritten && Other.Planes == Array.Planes && !Other.hasRows() &&
+        Nest.layout().getTypeStoreSize(Other.Element) != uint64_t(Bytes) &&
+        StartOf(Other) == StartOf(Array))
+      return refuseAt(Place,
+                      "it accesses " + Name + " with elements of two sizes");
   for (const Layout &Other : Layouts)
     if (Array.IsWritten && Other.IsGathered && Other.Planes == Array.Planes &&
         Other.Element == Array.Element)

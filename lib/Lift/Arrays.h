@@ -76,6 +76,7 @@ private:
   bool areFarApart(const Reference &A, const Reference &B) const;
   void assignArray(llvm::Instruction &Access, Reference &R);
   void findShape(Layout &Array);
+  bool isAlsoUsedFlat(const Layout &Array) const;
   llvm::Error check(const Layout &Array);
 
   Scratch &Nest;

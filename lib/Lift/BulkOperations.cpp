@@ -2,6 +2,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -19,6 +20,11 @@ static Type *chooseElement(const MemIntrinsic &Bulk, const Scratch &Nest) {
       computeKnownBits(Bulk.getLength(), Nest.layout()).countMinTrailingZeros();
   uint64_t Divisor = uint64_t(1) << std::min(ZeroBits, 3U);
 
+  // That of std::copy, between two pointers to elements.
+  using namespace PatternMatch;
+  bool IsDistance =
+      match(Bulk.getLength(), m_Sub(m_PtrToInt(m_Value()), m_Value()));
+
   for (BasicBlock *BB : Nest.Order)
     for (const Instruction &I : *BB) {
       if (!isa<LoadInst, StoreInst>(I))
@@ -28,7 +34,9 @@ static Type *chooseElement(const MemIntrinsic &Bulk, const Scratch &Nest) {
       getUnderlyingObjects(getLoadStorePointerOperand(&I), Accessed, nullptr,
                            0);
       if (!T->isPointerTy() && is_contained(Objects, Accessed.front()) &&
-          Divisor % Nest.layout().getTypeAllocSize(T) == 0)
+          isPowerOf2_32(T->getScalarSizeInBits()) &&
+          T->getScalarSizeInBits() >= 8 &&
+          (IsDistance || Divisor % Nest.layout().getTypeAllocSize(T) == 0))
         return T;
     }
   uint64_t Bytes = std::min(Divisor, Bulk.getDestAlign().valueOrOne().value());
@@ -61,6 +69,9 @@ static void expand(MemIntrinsic &Bulk, Type *Element, Scratch &Nest) {
   IRBuilder<> B(Before->getTerminator());
   B.SetCurrentDebugLocation(Bulk.getDebugLoc());
   Value *Count = B.CreateZExtOrTrunc(Bulk.getLength(), B.getInt64Ty());
+  if (computeKnownBits(Count, Nest.layout()).countMinTrailingZeros() <
+      Log2_32(Bytes))
+    B.CreateAssumption(B.CreateIsNull(B.CreateAnd(Count, Bytes - 1)));
   if (Bytes > 1)
     Count = B.CreateLShr(Count, Log2_32(Bytes), "", /*isExact=*/true);
   B.SetInsertPoint(Header);

@@ -1,6 +1,7 @@
 #include "Calls.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace isochron;
@@ -30,8 +31,9 @@ std::optional<ErrnoValues> lift::classifyCall(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   if (!Callee || !isa<CallInst>(Call) || Call.hasOperandBundles() ||
       Call.isStrictFP() || Call.isConvergent() || !Call.willReturn() ||
-      any_of(Call.args(),
-             [](const Use &U) { return U->getType()->isPointerTy(); }))
+      any_of(Call.args(), [](const Use &U) {
+        return U->getType()->isPointerTy() || U->getType()->isMetadataTy();
+      }))
     return std::nullopt;
   if (Callee->isIntrinsic())
     return Callee->isSpeculatable() && Call.doesNotAccessMemory()
@@ -48,6 +50,11 @@ std::optional<ErrnoValues> lift::classifyCall(const CallBase &Call) {
   if (Values && Call.doesNotAccessMemory())
     return NoErrno;
   return Call.onlyWritesMemory() ? Values : std::nullopt;
+}
+
+FunctionCallee lift::declareIn(Module &M, const Function &Callee) {
+  return M.getOrInsertFunction(Callee.getName(), Callee.getFunctionType(),
+                               Callee.getAttributes());
 }
 
 ErrnoValues lift::errnoValuesOf(const Instruction &I) {

@@ -25,6 +25,8 @@ std::optional<ErrnoValues> classifyCall(const llvm::CallBase &Call);
 /// NoErrno for anything but a call that classifyCall accepts.
 ErrnoValues errnoValuesOf(const llvm::Instruction &I);
 
+llvm::FunctionCallee declareIn(llvm::Module &M, const llvm::Function &Callee);
+
 } // namespace isochron::lift
 
 #endif

@@ -124,8 +124,8 @@ Test Evaluator::comparePointers(ICmpInst &Compare) {
     if (!Nest.isInvariant(A.Roots[0]) || !Nest.isInvariant(B.Roots[0]) ||
         isa<Constant>(A.Roots[0]) || isa<Constant>(B.Roots[0]))
       return {};
-    Form Gap = distance(A.Roots[0], B.Roots[0], Difference.content());
-    Difference += Gap.Value;
+    Form Gap = distance(B.Roots[0], A.Roots[0], Difference.content());
+    Difference -= Gap.Value;
     Result.Needs.insert(Gap.Needs.begin(), Gap.Needs.end());
   }
   Result.Needs.insert({Difference, 64, /*IsSigned=*/true});

@@ -83,8 +83,10 @@ Value *Skeleton::emitAtom(const Atom &A) {
   if (A.Kind == Atom::Min || A.Kind == Atom::Max)
     return B.CreateBinaryIntrinsic(
         A.Kind == Atom::Min ? Intrinsic::smin : Intrinsic::smax, First, Second);
-  // A guard keeps the dividend of a Floor from being negative.
-  return B.CreateSDiv(First, Second);
+  // A guard keeps a dividend that is rounded down from being negative.
+  return A.Kind == Atom::Floor || A.Kind == Atom::Quotient
+             ? B.CreateSDiv(First, Second)
+             : B.CreateSRem(First, Second);
 }
 
 Value *Skeleton::emit(const Polynomial &P) {
@@ -290,7 +292,7 @@ static void excludeEndlessLoop(const Loop &L, const isl::set &BackEdge,
 static Requirements findNeeds(const BranchInst &Branch, Evaluator &Values) {
   Test T = Values.test(Branch.getCondition());
   Values.anyAtom(*T.Holds, [&](const Atom &A) {
-    if (A.Kind == Atom::Floor)
+    if (A.roundsDown())
       T.Needs.insert({A.First, 63, /*IsSigned=*/false});
     return false;
   });

@@ -79,6 +79,26 @@ std::map<Monomial, Polynomial> Evaluator::factorise(const Polynomial &P) const {
   return Factors;
 }
 
+std::map<unsigned, Polynomial> Evaluator::stepsOf(const Polynomial &P) const {
+  std::map<unsigned, Polynomial> Steps;
+  for (const auto &[Fixed, Factor] : factorise(P))
+    for (const auto &[Varying, Scale] : Factor.terms())
+      if (!Varying.empty())
+        Steps[Varying.front()] += Polynomial(Fixed, Scale);
+  return Steps;
+}
+
+Value *Evaluator::emitTerm(IRBuilderBase &B, const Monomial &M,
+                           int64_t Scale) const {
+  Value *Term = B.getInt64(Scale);
+  for (unsigned A : M) {
+    Value *Factor = Atoms[A].Source;
+    Term = B.CreateMul(
+        B.CreateIntCast(Factor, B.getInt64Ty(), widthOf(Factor) > 1), Term);
+  }
+  return Term;
+}
+
 Polynomial Evaluator::intern(const Atom &A) {
   auto Key = [](const Atom &X) {
     return std::tie(X.Kind, X.Source, X.Owner, X.Choice, X.First, X.Second);
@@ -102,7 +122,9 @@ Polynomial Evaluator::floor(const Polynomial &P, int64_t Divisor) {
 }
 
 Polynomial Evaluator::modulo(const Polynomial &P, int64_t Divisor) {
-  return P - floor(P, Divisor) * Divisor;
+  if (P.content() % Divisor == 0)
+    return 0;
+  return intern({Atom::Modulo, nullptr, nullptr, P, Divisor});
 }
 
 /// The result's polynomial is the integer itself, read as asked.
@@ -216,7 +238,8 @@ bool Evaluator::staysNear(const Polynomial &Place, const Polynomial &Length) {
       return false;
     Test T = test(cast<BranchInst>(Exiting->getTerminator())->getCondition());
     return T.Holds && anyAtom(*T.Holds, [&](const Atom &Bound) {
-             return anyAtom(Length, [&](const Atom &Part) { return &Part == &Bound; });
+             return anyAtom(Length,
+                            [&](const Atom &Part) { return &Part == &Bound; });
            });
   };
   return (Place - Place.constant()).height() == 1 && anyAtom(Place, IsBounded);
@@ -228,9 +251,9 @@ Evaluator::MaybeForm Evaluator::wrapAround(Instruction &I) {
   bool IsSigned = I.getOpcode() == Instruction::SRem;
   MaybeForm Place = exactly(I.getOperand(0), IsSigned);
   MaybeForm Length = exactly(I.getOperand(1), IsSigned);
-  if (!Place || !Length || !isAffine(Place->Value) || isInvariant(Place->Value) ||
-      !isAffine(Length->Value) || !isInvariant(Length->Value) ||
-      !staysNear(Place->Value, Length->Value))
+  if (!Place || !Length || !isAffine(Place->Value) ||
+      isInvariant(Place->Value) || !isAffine(Length->Value) ||
+      !isInvariant(Length->Value) || !staysNear(Place->Value, Length->Value))
     return std::nullopt;
   Form Result = combine(*Place, *Length, Place->Value, true);
   Result.IsExact = IsSigned;
@@ -279,11 +302,12 @@ Evaluator::MaybeForm Evaluator::division(Instruction &I) {
   MaybeForm F = exactly(I.getOperand(0), IsSigned);
   if (!F || !isAffine(F->Value))
     return std::nullopt;
-  Polynomial Quotient =
-      IsSigned && !I.isShift()
-          ? intern({Atom::Quotient, nullptr, nullptr, F->Value, Divisor})
-          : floor(F->Value, Divisor);
-  F->Value = IsRemainder ? F->Value - Quotient * Divisor : Quotient;
+  if (IsSigned && !I.isShift())
+    F->Value = intern({IsRemainder ? Atom::Remainder : Atom::Quotient, nullptr,
+                       nullptr, F->Value, Divisor});
+  else
+    F->Value =
+        IsRemainder ? modulo(F->Value, Divisor) : floor(F->Value, Divisor);
   F->IsExact = IsSigned || Divisor > 1;
   return F;
 }
@@ -316,11 +340,14 @@ std::optional<Polynomial> Evaluator::asBit(const Condition &C) const {
   if (C.Kind != Condition::Zero && C.Kind != Condition::NonZero)
     return std::nullopt;
   for (const Monomial &M : make_first_range(C.Tested.terms())) {
-    if (M.size() != 1 || Atoms[M[0]].Kind != Atom::Floor || Atoms[M[0]].Second != 2)
+    if (M.size() != 1 || Atoms[M[0]].Kind != Atom::Modulo ||
+        Atoms[M[0]].Second != 2)
       continue;
-    Polynomial Parity = Atoms[M[0]].First - Polynomial(M, 2);
+    Polynomial Parity(M, 1);
     if (C.Tested == Parity || C.Tested == Parity - 1)
-      return (C.Tested == Parity) == (C.Kind == Condition::NonZero) ? Parity : 1 - Parity;
+      return (C.Tested == Parity) == (C.Kind == Condition::NonZero)
+                 ? Parity
+                 : 1 - Parity;
   }
   return std::nullopt;
 }
@@ -415,30 +442,43 @@ Form Evaluator::stepForm(const Step &S) {
   return Sum;
 }
 
+/// How likely \p Phi is to be the source's counter. That one is tested, unless
+/// the compiler has added another that only counts down the iterations.
+static unsigned rankCounter(const PHINode &Phi, const Loop &L, bool CountsUp) {
+  const Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+  bool IsTested = false, IsUsed = false;
+  for (const Value *V : {cast<Value>(&Phi), Next})
+    for (const User *U : V->users()) {
+      IsTested |= isa<ICmpInst>(U);
+      IsUsed |= !isa<ICmpInst>(U) && U != Next && U != &Phi;
+    }
+  return IsTested && (IsUsed || CountsUp) ? 2 : IsUsed;
+}
+
 const Iteration &Evaluator::iteration(const Loop *L) {
   if (auto Known = Iterations.find(L); Known != Iterations.end())
     return Known->second;
   Iteration Result;
   Result.Atom = intern({Atom::Iterator, nullptr, L}).leader().front();
-  auto IsTested = [](const Value *V) {
-    return any_of(V->users(), IsaPred<ICmpInst>);
-  };
+  unsigned BestRank = 0;
   for (PHINode &Phi : L->getHeader()->phis()) {
-    if (!Phi.getType()->isIntegerTy() || widthOf(&Phi) > 64)
-      continue;
-    std::optional<Step> S = findStep(Phi);
-    if (!S || (!IsTested(&Phi) &&
-               !IsTested(Phi.getIncomingValueForBlock(L->getLoopLatch()))))
+    std::optional<Step> S = Phi.getType()->isIntegerTy() && widthOf(&Phi) <= 64
+                                ? findStep(Phi)
+                                : std::nullopt;
+    if (!S)
       continue;
     Polynomial Stride = stepForm(*S).Value;
     Polynomial Start =
         form(Phi.getIncomingValueForBlock(L->getLoopPreheader())).Value;
-    if (Stride.isConstant() && Stride.height() == 1 &&
-        isStaticControl({leaf(Condition::Zero, Start)}, *this) &&
-        !anyAtom(Start, [](const Atom &A) { return A.Kind == Atom::Floor; })) {
+    if (!Stride.isConstant() || Stride.height() != 1 ||
+        !isStaticControl({leaf(Condition::Zero, Start)}, *this) ||
+        anyAtom(Start, [](const Atom &A) { return A.divides(); }))
+      continue;
+    unsigned Rank = rankCounter(Phi, *L, /*CountsUp=*/Stride == 1);
+    if (Rank > BestRank) {
+      BestRank = Rank;
       Result.Start = Start * Stride;
       Result.Variable = &Phi;
-      break;
     }
   }
   return Iterations[L] = Result;

@@ -14,6 +14,7 @@
 
 #include "Polynomial.h"
 #include "Scratch.h"
+#include "llvm/IR/IRBuilder.h"
 #include <deque>
 #include <numeric>
 #include <set>
@@ -36,8 +37,10 @@ struct Atom {
     Data,      ///< The same, of a value that varies in an unknown way.
     Iterator,  ///< Of the loop Owner.
     // The operands of the rest are affine.
-    Floor,    ///< First / Second, a positive constant, rounded down.
-    Quotient, ///< The same, rounded towards zero.
+    Floor,     ///< First / Second, a positive constant, rounded down.
+    Quotient,  ///< The same, rounded towards zero.
+    Modulo,    ///< What Floor leaves.
+    Remainder, ///< What Quotient leaves.
     Min,
     Max,
     Select ///< Choice ? First : Second.
@@ -47,6 +50,11 @@ struct Atom {
   const llvm::Loop *Owner = nullptr;
   Polynomial First, Second;
   const Condition *Choice = nullptr;
+
+  bool roundsDown() const { return Kind == Floor || Kind == Modulo; }
+  bool divides() const {
+    return roundsDown() || Kind == Quotient || Kind == Remainder;
+  }
 };
 
 /// The claim that Value fits a signed or an unsigned integer.
@@ -129,6 +137,11 @@ public:
                llvm::function_ref<bool(const Atom &)> Holds) const;
   /// Writes \p P as a sum of monomials of invariants times affine factors.
   std::map<Monomial, Polynomial> factorise(const Polynomial &P) const;
+  /// The invariant factor of each atom of \p P that varies.
+  std::map<unsigned, Polynomial> stepsOf(const Polynomial &P) const;
+  /// Emits, as an i64, a term made of invariants and data.
+  llvm::Value *emitTerm(llvm::IRBuilderBase &B, const Monomial &M,
+                        int64_t Scale) const;
   const Condition *negate(const Condition *C);
 
 private:

@@ -69,17 +69,32 @@ private:
   const std::vector<Layout> &Layouts;
   IRBuilderBase &B;
   InvariantEmitter Out;
-  DenseMap<const isl_ast_expr *, Value *> Ends;
+  /// Equal intervals share their expressions.
+  DenseMap<const isl_ast_expr *, Span> Spans;
 };
 
 } // namespace
 
 Span GuardEmitter::span(const Interval &I) {
-  auto End = [&](const isl::ast_expr &E) {
-    Value *&Known = Ends[E.get()];
-    return Known ? Known : Known = Out.expression(E);
-  };
-  return {End(I.Low), End(I.High)};
+  if (I.empty())
+    return {B.getInt64(0), B.getInt64(-1)};
+  Span &Whole = Spans[I.front().Low.get()];
+  if (Whole.Low)
+    return Whole;
+  for (const Extrema &Ends : I) {
+    Span Piece{Out.expression(Ends.Low), Out.expression(Ends.High)};
+    if (Whole.Low) {
+      Value *IsFirst = isEmpty(Whole), *IsAbsent = isEmpty(Piece);
+      auto Join = [&](Value *Old, Value *New, Value *Both) {
+        return B.CreateSelect(IsFirst, New,
+                              B.CreateSelect(IsAbsent, Old, Both));
+      };
+      Piece = {Join(Whole.Low, Piece.Low, min(Whole.Low, Piece.Low)),
+               Join(Whole.High, Piece.High, max(Whole.High, Piece.High))};
+    }
+    Whole = Piece;
+  }
+  return Whole;
 }
 
 void GuardEmitter::addScaled(Span &Sum, Value *Scale, Span Term) {
@@ -167,10 +182,13 @@ Value *GuardEmitter::store(ArrayRef<Footprint> All) {
 Span GuardEmitter::bound(const DataBound &Of) {
   if (Of.Kind == DataBound::Fixed)
     return {B.getInt64(Of.Low), B.getInt64(Of.High)};
-  if (Of.Kind == DataBound::Invariant) {
+  if (Of.Source) {
     Value *Only =
         B.CreateSExt(B.CreateFreeze(Out.value(Of.Source)), B.getInt64Ty());
-    return {Only, Only};
+    if (Of.Kind == DataBound::Invariant)
+      return {Only, Only};
+    Out.failIf(B.CreateICmpSLT(Only, B.getInt64(1)));
+    return {B.getInt64(0), B.CreateSub(Only, B.getInt64(1))};
   }
   if (Of.Kind == DataBound::Scan) {
     const Layout &L = Layouts[Of.Array];
@@ -254,8 +272,8 @@ void GuardEmitter::testApart(const Bytes &First, const Bytes &Second) {
 
 void GuardEmitter::testOverlapsInline(
     ArrayRef<SmallVector<Footprint, 1>> ByArray) {
-  SmallVector<SmallVector<Bytes, 1>> Spans(ByArray.size());
-  for (auto [Planes, Own] : zip(ByArray, Spans))
+  SmallVector<SmallVector<Bytes, 1>> Covered(ByArray.size());
+  for (auto [Planes, Own] : zip(ByArray, Covered))
     for (const Footprint &F : Planes) {
       Bytes Plane = bytes(F);
       for (const Bytes &Earlier : Own)
@@ -264,11 +282,11 @@ void GuardEmitter::testOverlapsInline(
       Own.push_back(Plane);
     }
   for (auto [First, Second] : S.Guards.Rivals)
-    for (const Bytes &L : Spans[First])
-      for (const Bytes &R : Spans[Second])
+    for (const Bytes &L : Covered[First])
+      for (const Bytes &R : Covered[Second])
         testApart(L, R);
   for (auto [Load, Array] : S.Guards.Hoisted)
-    for (const Bytes &Written : Spans[Array])
+    for (const Bytes &Written : Covered[Array])
       testApart(bytes(footprint(*Load)), Written);
 }
 

@@ -113,6 +113,11 @@ private:
   DataBound bound(Value *V);
   bool mayOverlap(const Layout &A, const Layout &B) const;
   bool mayReach(const Layout &L, const Value *Pointer) const;
+  bool isFirstReadOf(const Layout &L, LoadInst &Load) const {
+    return Nest.FirstReads.contains(&Load) && !L.hasRows() &&
+           L.Planes == Values.address(Load.getPointerOperand()).Roots;
+  }
+  SmallVector<Instruction *> findWitnesses(const Instruction &Hoisted) const;
   void planRanges();
   bool usesBoxOfTables(const Layout &L);
   Error planExtent(unsigned Array);
@@ -144,7 +149,8 @@ void GuardPlanner::findStages() {
     unsigned Stage = 0;
     for (const Value *Operand : I.operands())
       Stage = std::max(Stage, Stages.lookup(Operand));
-    Stages.try_emplace(&I, Stage);
+    unsigned Own = Stages.lookup(&I);
+    Stages[&I] = Own ? std::max(Own, Stage + 1) : Stage;
   }
 }
 
@@ -169,16 +175,39 @@ isl::ast_expr GuardPlanner::test(const isl::set &Parameters) const {
       isl_ast_build_expr_from_set(Build.get(), Simple.release()));
 }
 
+/// The instructions whose execution shows that \p Hoisted cannot trap: its
+/// originals, and the reads of other fields of the same structure.
+SmallVector<Instruction *>
+GuardPlanner::findWitnesses(const Instruction &Hoisted) const {
+  auto RecordOf =
+      [&](const Instruction &I) -> std::pair<const Value *, const Metadata *> {
+    const MDNode *Tag = I.getMetadata(LLVMContext::MD_tbaa);
+    if (!Tag || Tag->getOperand(0) == Tag->getOperand(1))
+      return {&I, nullptr};
+    int64_t Offset = 0;
+    const Value *Base = GetPointerBaseWithConstantOffset(I.getOperand(0),
+                                                         Offset, Nest.layout());
+    if (!mdconst::extract<ConstantInt>(Tag->getOperand(2))->equalsInt(Offset))
+      return {&I, nullptr};
+    return {Base, Tag->getOperand(0)};
+  };
+  SmallVector<Instruction *> Witnesses;
+  for (const auto &[Other, Originals] : Nest.Origins)
+    if (RecordOf(*Other) == RecordOf(Hoisted))
+      Witnesses.append(Originals);
+  return Witnesses;
+}
+
 void GuardPlanner::planExecutions() {
   for (const auto &[Hoisted, Originals] : Nest.Origins) {
     GuardPlan::Execution &When = Plan.Executions[Hoisted];
     When.Stage = Stages.lookup(Hoisted);
     isl::set Certain = isl::set::empty(isl::space::params_alloc(Isl.Ctx, 0));
-    for (const Instruction *Original : Originals) {
+    for (const Instruction *Original : findWitnesses(*Hoisted)) {
       isl::set Runs = Isl.domain(Original->getParent()).params().coalesce();
       if (!Nest.predicateOf(Original) && stageOf(Runs) < When.Stage)
         Certain = Certain.unite(Runs);
-      else
+      else if (is_contained(Originals, Original))
         When.IsExact = false;
     }
     if (!When.IsExact && Certain.intersect(Context).is_empty().is_true())
@@ -200,7 +229,14 @@ Interval GuardPlanner::interval(isl::set Range) {
         End.union_add(isl::pw_aff(Rest, isl::val(Isl.Ctx, Otherwise)));
     return Build.expr_from(Total.coalesce());
   };
-  Interval Result{Express(Range.dim_min(0), 0), Express(Range.dim_max(0), -1)};
+  // The extremes of a union can have exponentially many cases.
+  Interval Result;
+  isl::basic_set_list Pieces = Range.get_basic_set_list();
+  for (int I = 0; I < Pieces.size().release(); ++I) {
+    isl::set Piece = Pieces.at(I);
+    Result.push_back(
+        {Express(Piece.dim_min(0), 0), Express(Piece.dim_max(0), -1)});
+  }
   Intervals.emplace_back(Range, Result);
   return Result;
 }
@@ -258,6 +294,11 @@ DataBound GuardPlanner::bound(Value *V) {
     return *Scan;
   if (isa<ZExtInst>(I) && I->hasNonNeg())
     return bound(I->getOperand(0));
+  bool IsResidue = I->getOpcode() == Instruction::URem ||
+                   (I->getOpcode() == Instruction::SRem &&
+                    isKnownNonNegative(I->getOperand(0), Nest.layout()));
+  if (IsResidue && Nest.isInvariant(I->getOperand(1)))
+    return {DataBound::Residue, 0, 0, I->getOperand(1)};
   auto *Extremum = dyn_cast<MinMaxIntrinsic>(I);
   if (Extremum && Extremum->isSigned()) {
     DataBound Result{Extremum->isMin() ? DataBound::Min : DataBound::Max};
@@ -432,7 +473,8 @@ Expected<GuardPlan> GuardPlanner::run() {
       Measured.insert(Index);
     for (Instruction &I : Nest.prologue()) {
       auto *Load = dyn_cast<LoadInst>(&I);
-      if (Load && !L.IsTemporary && mayReach(L, Load->getPointerOperand())) {
+      if (Load && !L.IsTemporary && !isFirstReadOf(L, *Load) &&
+          mayReach(L, Load->getPointerOperand())) {
         Plan.Hoisted.emplace_back(Load, Index);
         Measured.insert(Index);
       }

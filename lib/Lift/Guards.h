@@ -9,19 +9,20 @@
 
 namespace isochron::lift {
 
-/// The extremes of an affine function, in terms of the parameters. High is
-/// below Low if the function is never evaluated.
-struct Interval {
+/// The extremes of an affine function in terms of the parameters, over each of
+/// some pieces of its domain. High is below Low for a piece that is empty.
+struct Extrema {
   isl::ast_expr Low, High;
 };
+using Interval = llvm::SmallVector<Extrema, 1>;
 using Box = llvm::SmallVector<Interval, 3>;
 
 /// How to bound, at run time, a signed integer that depends on data.
 struct DataBound {
-  enum Shape : uint8_t { Fixed, Invariant, Scan, Min, Max };
+  enum Shape : uint8_t { Fixed, Invariant, Residue, Scan, Min, Max };
   Shape Kind = Fixed;
   int64_t Low = 0, High = 0;     ///< Fixed.
-  llvm::Value *Source = nullptr; ///< Invariant.
+  llvm::Value *Source = nullptr; ///< Invariant; for Residue, the modulus.
   unsigned Array = 0;            ///< Scan: the cells from which it is loaded.
   Box Cells;
   bool IsSigned = true;

@@ -113,7 +113,8 @@ void Hoister::hoist(Instruction &I) {
   bool IsSafe = Load ? isDereferenceable(*Load, Nest)
                      : isa<CallInst>(I) || isSafeToSpeculativelyExecute(&I);
   auto Twin = find_if(Prologue, [&](const Instruction &Other) {
-    return Other.isIdenticalToWhenDefined(&I);
+    return Other.isIdenticalToWhenDefined(&I) &&
+           !Nest.FirstReads.contains(&Other);
   });
   Instruction *Hoisted = nullptr;
   if (Twin != Prologue.end()) {

@@ -12,6 +12,7 @@ using namespace isochron::lift;
 
 /// Each multiplies the pieces of every domain and dependence after it.
 constexpr unsigned MaxDividingBranches = 1;
+constexpr unsigned MaxLoadsTried = 200;
 
 namespace {
 
@@ -19,6 +20,8 @@ namespace {
 struct Hammock {
   BasicBlock *Head = nullptr, *Join = nullptr;
   SmallVector<BasicBlock *> Inside; ///< In topological order.
+  /// The loads of cells that are accessed whichever way the branches go.
+  SmallPtrSet<const Instruction *, 4> SafeLoads;
 };
 
 class BranchClassifier {
@@ -31,13 +34,14 @@ public:
 private:
   std::optional<Hammock> findHammock(BasicBlock *Head) const;
   bool isWorthKeeping(const Hammock &H, const Test &T);
+  void findSafeLoads(Hammock &H);
   Error refuseBranch(BranchInst &Branch);
 
   Scratch &Nest;
   Evaluator Values;
   PostDominatorTree PostDominators;
   bool KeepConditionals;
-  unsigned DividingBranches = 0;
+  unsigned DividingBranches = 0, LoadsTried = 0;
 };
 
 /// Moves a hammock's instructions into its head.
@@ -66,7 +70,9 @@ std::optional<Hammock> BranchClassifier::findHammock(BasicBlock *Head) const {
     const DomTreeNode *After = PostDominators.getNode(Head)->getIDom();
     if (!After || !After->getBlock())
       return std::nullopt;
-    Hammock H{Head, After->getBlock()};
+    Hammock H;
+    H.Head = Head;
+    H.Join = After->getBlock();
     SmallSetVector<BasicBlock *, 8> Blocks;
     Blocks.insert(Head);
     for (unsigned I = 0; I < Blocks.size(); ++I)
@@ -108,10 +114,39 @@ bool BranchClassifier::isWorthKeeping(const Hammock &H, const Test &T) {
   if (!KeepConditionals || none_of(H.Inside, HasEffect) ||
       any_of(H.Join->phis(), IsSubscript))
     return false;
-  bool Divides = Values.anyAtom(*T.Holds, [](const Atom &A) {
-    return A.Kind == Atom::Floor || A.Kind == Atom::Quotient;
-  });
+  bool Divides =
+      Values.anyAtom(*T.Holds, [](const Atom &A) { return A.divides(); });
   return !Divides || ++DividingBranches <= MaxDividingBranches;
+}
+
+void BranchClassifier::findSafeLoads(Hammock &H) {
+  auto IsSameCell = [&](Instruction &A, Instruction &B) {
+    if (!isa<LoadInst, StoreInst>(B) ||
+        getLoadStoreType(&A) != getLoadStoreType(&B))
+      return false;
+    Address First = Values.address(getLoadStorePointerOperand(&A));
+    Address Second = Values.address(getLoadStorePointerOperand(&B));
+    return First.Roots == Second.Roots && First.Plane == Second.Plane &&
+           First.Offset.Value == Second.Offset.Value &&
+           !Values.hasData(First.Offset.Value);
+  };
+  for (BasicBlock *Home : H.Inside)
+    for (Instruction &Load : *Home) {
+      if (!isa<LoadInst>(Load) || ++LoadsTried > MaxLoadsTried)
+        continue;
+      // The blocks from which every path through the hammock accesses the cell.
+      SmallPtrSet<const BasicBlock *, 8> Accessing;
+      auto Visit = [&](BasicBlock *BB) {
+        if (any_of(*BB, [&](Instruction &I) { return IsSameCell(Load, I); }) ||
+            all_of(successors(BB),
+                   [&](BasicBlock *Next) { return Accessing.contains(Next); }))
+          Accessing.insert(BB);
+      };
+      for_each(reverse(H.Inside), Visit);
+      Visit(H.Head);
+      if (Accessing.contains(H.Head))
+        H.SafeLoads.insert(&Load);
+    }
 }
 
 Error BranchClassifier::refuseBranch(BranchInst &Branch) {
@@ -126,7 +161,8 @@ Error BranchClassifier::refuseBranch(BranchInst &Branch) {
   if (Compare && Compare->getOperand(0)->getType()->getScalarSizeInBits() > 64)
     return refuseAt(Branch, "a loop counter is wider than 64 bits");
   return refuseAt(Branch, "the number of iterations of a loop depends on data "
-                          "or is not linear in the outer counters");
+                          "or is not linear in the outer counters; if it is "
+                          "always the same, compute it before the nest");
 }
 
 Expected<SmallVector<Hammock>> BranchClassifier::run() {
@@ -146,6 +182,7 @@ Expected<SmallVector<Hammock>> BranchClassifier::run() {
     erase_if(Found, [&](const Hammock &Other) {
       return Other.Head == H->Head || Covered.contains(Other.Head);
     });
+    findSafeLoads(*H);
     Found.push_back(*H);
   }
   return Found;
@@ -190,7 +227,7 @@ void Flattener::absorb(BasicBlock *BB) {
       continue;
     }
     I.moveBefore(H.Head->getTerminator()->getIterator());
-    if (I.mayReadOrWriteMemory() ||
+    if ((I.mayReadOrWriteMemory() && !H.SafeLoads.contains(&I)) ||
         (I.isIntDivRem() && !isSafeToSpeculativelyExecute(&I)))
       Nest.Predicates[&I] = Predicate;
     if (auto *Call = dyn_cast<CallInst>(&I))

@@ -1,4 +1,5 @@
 #include "InvariantEmitter.h"
+#include "Calls.h"
 #include "isochron/Lift/AffineEmitter.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
@@ -66,11 +67,7 @@ Value *InvariantEmitter::copyIfExecuted(Instruction &I,
 
 Value *InvariantEmitter::value(Value *V) {
   if (auto *Callee = dyn_cast<Function>(V))
-    return B.GetInsertBlock()
-        ->getModule()
-        ->getOrInsertFunction(Callee->getName(), Callee->getFunctionType(),
-                              Callee->getAttributes())
-        .getCallee();
+    return declareIn(*B.GetInsertBlock()->getModule(), *Callee).getCallee();
   if (isa<Constant>(V))
     return V;
   if (auto *LiveIn = dyn_cast<Argument>(V))

@@ -32,7 +32,8 @@ static const DbgVariableRecord *findVariable(Value &V) {
   for (const DbgVariableRecord *Record : Records) {
     const DILocalVariable *Variable = Record->getVariable();
     if (Record->getExpression()->getNumElements() != 0 ||
-        Variable->getName().empty())
+        Variable->getName().empty() || Variable->getName().starts_with("__") ||
+        (Variable->isObjectPointer() && !isa<Argument>(V)))
       continue;
     std::tuple Rank(Record->getDebugLoc().getInlinedAt() != nullptr,
                     Variable->getLine(), Variable->getName());

@@ -84,8 +84,10 @@ static BasicBlock *closeRegion(BlockSet &Blocks, const Loop &Last) {
       for (BasicBlock *Next : successors(BB))
         if (!IsInside(Next) && !isDeadEnd(Next))
           Exits.insert(Next);
-    if (Exits.size() < 2)
-      return Exits.empty() ? Usual : Exits.front();
+    if (Exits.empty())
+      return IsInside(Usual) ? nullptr : Usual;
+    if (Exits.size() == 1)
+      return Exits.front();
     const auto *Passage = find_if(Exits, [&](BasicBlock *BB) {
       return BB->getSingleSuccessor() && all_of(predecessors(BB), IsInside);
     });
@@ -184,8 +186,8 @@ static Error checkContents(const NestRegion &R, ArrayRef<Loop *> Loops,
 }
 
 Expected<NestRegion> lift::findRegion(ArrayRef<Loop *> Loops,
-                                          const DominatorTree &DT,
-                                          const LoopInfo &LI) {
+                                      const DominatorTree &DT,
+                                      const LoopInfo &LI) {
   NestRegion R;
   R.Start = Loops.front()->getHeader();
   const Instruction &Place = *R.Start->getTerminator();

@@ -14,7 +14,6 @@ using namespace llvm;
 using namespace isochron;
 using namespace isochron::lift;
 
-constexpr unsigned MaxLoopDepth = 8;
 constexpr unsigned MaxSplitsPerAccess = 4;
 
 static Error simplifyLoops(Scratch &Nest) {
@@ -174,11 +173,13 @@ Error lift::normalise(Scratch &Nest, bool KeepConditionals) {
   expandBulkOperations(Nest);
   if (Error E = simplifyLoops(Nest))
     return E;
+  forwardSwappedFields(Nest);
   closeLoops(Nest);
   replaceExitValues(Nest);
   closeLoops(Nest);
   hoistInvariants(Nest);
   assumeWholeElements(Nest);
+  splitFlatLoops(Nest);
   if (Error E = convertBranches(Nest, KeepConditionals))
     return E;
   recogniseExtrema(Nest);

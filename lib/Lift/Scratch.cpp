@@ -201,11 +201,6 @@ Value *Cloner::map(Value *V) {
     return Copy;
   if (isa<BasicBlock>(V))
     return DeadEnd;
-  if (auto *Callee = dyn_cast<Function>(V))
-    return Side
-        .getOrInsertFunction(Callee->getName(), Callee->getFunctionType(),
-                             Callee->getAttributes())
-        .getCallee();
   if (!Opened.contains(V))
     return isa<UndefValue>(V) ? Constant::getNullValue(V->getType()) : V;
   auto *Expression = dyn_cast<ConstantExpr>(V);
@@ -225,8 +220,11 @@ void Cloner::cloneInstruction(Instruction &I, IRBuilderBase &B) {
     Copy = B.CreatePHI(I.getType(), 2);
   } else {
     Copy = B.Insert(I.clone());
-    for (Use &U : Copy->operands())
+    auto *Call = dyn_cast<CallInst>(Copy);
+    for (Use &U : Call ? Call->args() : Copy->operands())
       U = map(U);
+    if (Call)
+      Call->setCalledFunction(declareIn(Side, *Call->getCalledFunction()));
     Copy->dropUnknownNonDebugMetadata(
         {LLVMContext::MD_tbaa, LLVMContext::MD_fpmath});
     Copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
@@ -407,5 +405,13 @@ std::string Scratch::nameOf(const Value *V) const {
     return nameOf(cast<Instruction>(V)->getOperand(0));
   if (const auto *Load = dyn_cast<LoadInst>(V))
     return nameOf(Load->getPointerOperand());
+  using namespace PatternMatch;
+  const Value *End = nullptr;
+  if (match(V, m_Sub(m_PtrToInt(m_Value(End)), m_Value())) &&
+      !nameOf(End).empty())
+    return nameOf(End) + ".size";
+  if (isa<PossiblyExactOperator>(V) &&
+      StringRef(nameOf(cast<User>(V)->getOperand(0))).ends_with(".size"))
+    return nameOf(cast<User>(V)->getOperand(0));
   return "";
 }

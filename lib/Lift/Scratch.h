@@ -12,6 +12,8 @@
 
 namespace isochron::lift {
 
+constexpr unsigned MaxLoopDepth = 8;
+
 /// The function's arguments are the live-ins. Its entry block, the prologue,
 /// computes the invariants. An llvm.assume in it is a check: the original goes
 /// to a dead end where it is false.
@@ -70,6 +72,8 @@ public:
   llvm::DenseMap<const llvm::Instruction *, const llvm::Instruction *> Sources;
   /// The host's instructions whose copies must not be hoisted.
   llvm::SmallPtrSet<const llvm::Instruction *, 4> Pinned;
+  /// Loads in the prologue of what the nest then overwrites.
+  llvm::SmallPtrSet<const llvm::Instruction *, 4> FirstReads;
   /// The stores made from memmove, right only between different arrays.
   llvm::SmallVector<llvm::StoreInst *> Moves;
 };
@@ -92,6 +96,13 @@ void keepUnitStrideVersions(Scratch &Nest);
 /// Where a product of a stride is shifted from bytes to elements, makes the
 /// stride a multiple of the element, under a check.
 void assumeWholeElements(Scratch &Nest);
+
+/// Where the nest swaps the fields of objects, as std::swap does those of two
+/// vectors, takes their values from phis. The stores stay.
+void forwardSwappedFields(Scratch &Nest);
+
+/// Splits into rows a loop over all of an array that others use by rows.
+void splitFlatLoops(Scratch &Nest);
 
 /// Replaces memset, memcpy and memmove by loops.
 void expandBulkOperations(Scratch &Nest);

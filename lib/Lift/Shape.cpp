@@ -28,7 +28,6 @@ public:
   Shape run();
 
 private:
-  std::map<unsigned, Polynomial> stepsOf(const Polynomial &Offset) const;
   void takeCommonTerms();
   std::vector<Polynomial> chooseStrides() const;
   void splitByStrides(ArrayRef<Polynomial> Strides);
@@ -50,17 +49,6 @@ private:
 };
 
 } // namespace
-
-/// The invariant factor of each atom that varies.
-std::map<unsigned, Polynomial>
-ShapeFinder::stepsOf(const Polynomial &Offset) const {
-  std::map<unsigned, Polynomial> Steps;
-  for (const auto &[Fixed, Factor] : Values.factorise(Offset))
-    for (const auto &[Varying, Scale] : Factor.terms())
-      if (!Varying.empty())
-        Steps[Varying.front()] += Polynomial(Fixed, Scale);
-  return Steps;
-}
 
 void ShapeFinder::takeCommonTerms() {
   for (const auto &[M, Scale] : Offsets.front().terms()) {
@@ -92,7 +80,7 @@ static int64_t takeMultiple(Polynomial &Step, const Polynomial &Stride) {
 std::vector<Polynomial> ShapeFinder::chooseStrides() const {
   std::vector<Polynomial> Steps;
   for (const Polynomial &Offset : Offsets)
-    append_range(Steps, make_second_range(stepsOf(Offset)));
+    append_range(Steps, make_second_range(Values.stepsOf(Offset)));
   auto Simplicity = [](const Polynomial &P) {
     return std::tuple(P.leader().size(), P.terms().size(),
                       primitivePart(P).height());
@@ -135,7 +123,7 @@ void ShapeFinder::splitByStrides(ArrayRef<Polynomial> Strides) {
         {Stride, std::vector<Polynomial>(Offsets.size())});
   for (auto [Access, Offset] : enumerate(Offsets)) {
     Polynomial Fixed = Offset;
-    for (auto [Varying, Step] : stepsOf(Offset)) {
+    for (auto [Varying, Step] : Values.stepsOf(Offset)) {
       Fixed -= Step * Polynomial::atom(Varying);
       for (Dimension &D : Result.Dimensions)
         D.Subscripts[Access] +=
@@ -319,6 +307,6 @@ Shape ShapeFinder::run() {
 }
 
 Shape lift::recoverShape(const ShapeEvidence &Evidence, Evaluator &Values,
-                             Spaces &Isl) {
+                         Spaces &Isl) {
   return ShapeFinder(Evidence, Values, Isl).run();
 }

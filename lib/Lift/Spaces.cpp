@@ -58,6 +58,10 @@ isl::pw_aff Spaces::atomFunction(const Atom &A, unsigned Depth) {
     return First.div(Second).floor();
   case Atom::Quotient:
     return First.tdiv_q(Second);
+  case Atom::Modulo:
+    return First.mod(isl::val(Ctx, A.Second.constant()));
+  case Atom::Remainder:
+    return First.tdiv_r(Second);
   case Atom::Min:
     return First.min(Second);
   case Atom::Max:

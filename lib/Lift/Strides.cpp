@@ -1,5 +1,7 @@
 #include "Evaluator.h"
+#include "llvm/ADT/SmallSet.h"
 #include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -89,7 +91,48 @@ void lift::keepUnitStrideVersions(Scratch &Nest) {
   Nest.removeUnreachableBlocks();
 }
 
+/// An array descriptor gives every stride in bytes. If all the innermost loops
+/// step by the same field of their descriptors, it is taken to be one element.
+static void assumeContiguous(Scratch &Nest) {
+  SmallMapVector<Value *, uint64_t, 4> Strides;
+  SmallSet<int64_t, 2> Fields;
+  Evaluator Values(Nest);
+  for (BasicBlock *BB : Nest.Order)
+    for (Instruction &I : *BB) {
+      const Loop *L = Nest.loopOf(&I);
+      if (!isa<LoadInst, StoreInst>(I) || !L || !L->isInnermost())
+        continue;
+      uint64_t Bytes = Nest.layout().getTypeStoreSize(getLoadStoreType(&I));
+      std::map<unsigned, Polynomial> Steps = Values.stepsOf(
+          Values.address(getLoadStorePointerOperand(&I)).Offset.Value);
+      auto IsInBytes = [](const Polynomial &P) {
+        return !P.isConstant() && P.content() == 1;
+      };
+      if (Bytes == 1 || Steps.size() < 2 ||
+          !all_of(make_second_range(Steps), IsInBytes))
+        continue;
+      Polynomial Step = Steps[Values.iteration(L).Atom];
+      if (Step.isZero())
+        continue;
+      auto *Field =
+          dyn_cast<LoadInst>(Values.atom(Step.leader().front()).Source);
+      if (!Field || Step.terms().size() != 1 || Step.leader().size() != 1)
+        return;
+      int64_t Offset = 0;
+      GetPointerBaseWithConstantOffset(Field->getPointerOperand(), Offset,
+                                       Nest.layout());
+      Fields.insert(Offset);
+      Strides[Field] = Bytes;
+    }
+  if (Fields.size() == 1)
+    for (const auto &Entry : Strides)
+      guess(Nest, Entry.first, [&](IRBuilderBase &) {
+        return ConstantInt::get(Entry.first->getType(), Entry.second);
+      });
+}
+
 void lift::assumeWholeElements(Scratch &Nest) {
+  assumeContiguous(Nest);
   SmallMapVector<Value *, int64_t, 4> Units;
   Evaluator Values(Nest);
   for (BasicBlock *BB : Nest.Order)
