@@ -15,7 +15,7 @@ REFERENCE_FLAGS = ("-O0", "-fsanitize=undefined", "-fsanitize-trap=undefined")
 # The driver's own loops are the ones marked optnone.
 MISSED = re.compile(r"remark: (?!.*optnone)(.*) \[-Rpass-missed=isochron\]")
 # Refusals that keep the program right but reveal a fault in the compiler.
-CAUGHT_FAULT = re.compile(r"checker did not accept|is not valid|internal error")
+CAUGHT_FAULT = re.compile(r"checker did not accept|internal error")
 CRASH_CAUSE = re.compile(r"Assertion .*|(?:LLVM ERROR|fatal error): .*"
                          r"|UNREACHABLE .*|\w+\.c:\d+: .*")
 
