@@ -1,5 +1,6 @@
 #include "isochron/Dependence/Dependences.h"
 #include "isochron/Dependence/Reductions.h"
+#include "isochron/Solver/Approximation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "isl/constraint.h"
 
@@ -8,7 +9,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned long DependenceOperations = 30'000'000;
+constexpr unsigned long ApproximateOperations = 20'000'000;
 
 /// The accesses of one statement that have one relation.
 struct AccessGroup {
@@ -16,7 +17,10 @@ struct AccessGroup {
   isl::map Cells, Instances;
   SmallVector<unsigned, 2> Members;
   bool HasWrite = false;
+  bool IsEnlarged = false;
 };
+
+using GroupPair = std::pair<AccessGroup *, AccessGroup *>;
 
 /// The context as one polyhedron, without the bounds that only say how wide a
 /// parameter's type is: a scheduler would use those to flatten whole nests into
@@ -70,11 +74,71 @@ std::vector<std::vector<AccessGroup>> groupAccesses(const Model &M) {
   return ByArray;
 }
 
+/// The groups that may conflict. Those with the fewest pieces and existential
+/// variables come first.
+std::vector<GroupPair>
+listPairs(MutableArrayRef<std::vector<AccessGroup>> ByArray) {
+  auto Intricacy = [](const AccessGroup &G) {
+    unsigned Sum = 0;
+    G.Cells.foreach_basic_map([&](const isl::basic_map &Piece) {
+      Sum += 1 + isl_basic_map_dim(Piece.get(), isl_dim_div);
+      return isl::stat::ok();
+    });
+    return Sum;
+  };
+  std::map<unsigned, std::vector<GroupPair>> ByIntricacy;
+  for (std::vector<AccessGroup> &Groups : ByArray)
+    for (auto [Position, A] : enumerate(Groups))
+      for (AccessGroup &B : drop_begin(Groups, Position))
+        if (A.HasWrite || B.HasWrite)
+          ByIntricacy[Intricacy(A) * Intricacy(B)].emplace_back(&A, &B);
+  std::vector<GroupPair> Pairs;
+  for (const std::vector<GroupPair> &Alike : make_second_range(ByIntricacy))
+    append_range(Pairs, Alike);
+  return Pairs;
+}
+
+/// Replaces the cells of \p G by one octagon, in which the parameters are
+/// variables like the others.
+void enlargeToOctagon(AccessGroup &G) {
+  if (std::exchange(G.IsEnlarged, true))
+    return;
+  isl::ctx Ctx = G.Cells.ctx();
+  isl::set Hull = isl::manage(isl_set_from_basic_set(
+      isl_set_simple_hull(isl_set_remove_divs(G.Cells.wrap().release()))));
+  std::optional<std::vector<Polyhedron>> Pieces = toPolyhedra(Hull);
+  if (!Pieces || Pieces->empty())
+    return;
+  std::optional<Polyhedron> Octagon =
+      enlarge(Ctx, Pieces->front(), Shape::Octagon);
+  if (!Octagon)
+    return;
+  isl::set Points = toBasicSet(Hull.get_space(), *Octagon);
+  G.Cells = isl::manage(isl_set_remove_redundancies(Points.release())).unwrap();
+  G.Instances = G.Cells.reverse();
+}
+
 class DependenceFinder {
 public:
   explicit DependenceFinder(const Model &M) : M(M) {
     for (const Statement &S : M.Statements)
       Reductions.push_back(findReductions(S));
+  }
+
+  /// Compares as many of \p Pairs as \p Operations allow, and returns the rest.
+  ArrayRef<GroupPair> compareExactly(ArrayRef<GroupPair> Pairs,
+                                     unsigned Operations) {
+    // To isl, a limit of zero is none.
+    Budget Work(M.Ctx.get(), std::max(Operations, 1U));
+    for (; !Pairs.empty(); Pairs = Pairs.drop_front()) {
+      size_t Complete = Found.size();
+      compare(*Pairs.front().first, *Pairs.front().second);
+      if (Work.failed()) {
+        Found.resize(Complete);
+        break;
+      }
+    }
+    return Pairs;
   }
 
   /// Finds the dependences in both directions from one set of conflicts.
@@ -138,7 +202,7 @@ private:
                          Level,
                          Combines != Operation::None &&
                              Combines == Reductions[To.Statement][Second],
-                         Pairs});
+                         Pairs, From.IsEnlarged});
       }
   }
 
@@ -157,14 +221,19 @@ unsigned isochron::countSharedLoops(const Statement &A, const Statement &B) {
   return Shared;
 }
 
-Expected<std::vector<Dependence>> isochron::computeDependences(const Model &M) {
-  Budget Work(M.Ctx.get(), DependenceOperations);
+Expected<std::vector<Dependence>>
+isochron::computeDependences(const Model &M, unsigned ExactOperations) {
+  Budget Work(M.Ctx.get(), ApproximateOperations);
   DependenceFinder Finder(M);
-  for (const std::vector<AccessGroup> &Groups : groupAccesses(M))
-    for (auto [Position, A] : enumerate(Groups))
-      for (const AccessGroup &B : drop_begin(Groups, Position))
-        if ((A.HasWrite || B.HasWrite) && !Work.failed())
-          Finder.compare(A, B);
+  std::vector<std::vector<AccessGroup>> Groups = groupAccesses(M);
+  std::vector<GroupPair> Pairs = listPairs(Groups);
+  for (auto [A, B] : Finder.compareExactly(Pairs, ExactOperations)) {
+    if (Work.failed())
+      break;
+    enlargeToOctagon(*A);
+    enlargeToOctagon(*B);
+    Finder.compare(*A, *B);
+  }
   if (Error E = Work.check("finding the dependences"))
     return E;
   return Finder.take();

@@ -9,7 +9,8 @@ void print(raw_ostream &OS, ArrayRef<Dependence> Deps) {
   static constexpr StringLiteral Kinds[] = {"flow", "anti", "output"};
   for (const Dependence &D : Deps)
     OS << Kinds[D.Kind] << (D.IsReorderable ? ", reorderable" : "")
-       << ", level " << D.Level << ": " << toString(D.Relation) << "\n";
+       << (D.IsApproximate ? ", approximate" : "") << ", level " << D.Level
+       << ": " << toString(D.Relation) << "\n";
 }
 
 } // namespace isochron

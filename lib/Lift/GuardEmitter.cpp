@@ -273,8 +273,15 @@ void GuardEmitter::testApart(const Bytes &First, const Bytes &Second) {
 void GuardEmitter::testOverlapsInline(
     ArrayRef<SmallVector<Footprint, 1>> ByArray) {
   SmallVector<SmallVector<Bytes, 1>> Covered(ByArray.size());
-  for (auto [Planes, Own] : zip(ByArray, Covered))
+  SmallVector<bool> HasRival(ByArray.size());
+  for (auto [First, Second] : S.Guards.Rivals)
+    HasRival[First] = HasRival[Second] = true;
+  for (unsigned Array : make_second_range(S.Guards.Hoisted))
+    HasRival[Array] = true;
+  for (auto [Planes, Own, IsCompared] : zip(ByArray, Covered, HasRival))
     for (const Footprint &F : Planes) {
+      if (!IsCompared && Planes.size() == 1)
+        break;
       Bytes Plane = bytes(F);
       for (const Bytes &Earlier : Own)
         if (F.IsWritten)

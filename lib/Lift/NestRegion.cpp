@@ -13,7 +13,7 @@ using namespace isochron::lift;
 
 using BlockSet = SmallSetVector<BasicBlock *, 16>;
 
-constexpr unsigned MaxInstructions = 20000;
+constexpr unsigned MaxInstructions = 60000;
 constexpr unsigned MaxBlocks = 2000;
 constexpr unsigned MaxDeadEndLength = 4;
 

@@ -10,7 +10,7 @@ using namespace isochron::lift;
 /// The most simple operations that a statement repeats to get one value.
 constexpr unsigned MaxRepeatedWork = 2;
 constexpr unsigned MaxSupplyDepth = 64;
-constexpr unsigned MaxSegments = 600;
+constexpr unsigned MaxSegments = 1500;
 constexpr unsigned MaxRounds = 40;
 
 namespace {
@@ -215,6 +215,6 @@ Expected<std::vector<Segment>> Segmenter::run() {
 
 Expected<std::vector<Segment>>
 lift::findSegments(Scratch &Nest, DataFlow &Flow, Arrays &Memory,
-                       std::vector<Variable> &Variables) {
+                   std::vector<Variable> &Variables) {
   return Segmenter(Nest, Flow, Memory, Variables).run();
 }

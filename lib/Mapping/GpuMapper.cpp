@@ -115,7 +115,7 @@ std::optional<PlanNode> GpuMapper::orderFused(const Group &G) {
     return G.Statements.size() > 1
                ? std::nullopt
                : std::optional(PlanNode{PlanNode::Statement, G.Statements});
-  std::vector<Row> Band = G.findBand(M);
+  std::vector<Row> Band = G.findBand(N);
   if (Band.empty())
     return std::nullopt;
   std::optional<PlanNode> Body = orderInThread(G.enter(M, Band.front()));
@@ -221,7 +221,7 @@ GpuPart GpuMapper::mapFused(const Group &G, double Runs) {
   if (!G.hasLoopsLeft(M))
     return mapParallel(LoopSpace(N, G, {}, 0), {}, Runs);
   --N.StepsLeft;
-  std::vector<Row> Band = G.findBand(M);
+  std::vector<Row> Band = G.findBand(N);
   if (Band.empty())
     return {};
   LoopSpace Space(N, G, Band, Band.size());
@@ -311,13 +311,14 @@ Expected<GpuPlan> isochron::mapToGpu(const Model &M, ArrayRef<Dependence> Deps,
                                      ArrayRef<double> HostCycles,
                                      const GpuMappingOptions &Options) {
   std::optional<ScheduleNode> Given;
-  if (Options.Scheduler != SchedulerKind::Auto)
+  if (givesTimeRows(Options.Scheduler))
     if (Error E = computeSchedule(M, Deps, Options.Scheduler).moveInto(Given))
       return E;
 
   Budget Work(M.Context.ctx(), MappingOperations);
-  MappingOptions Unused;
-  Nest N{M, Unused, {}, SearchedBands};
+  MappingOptions Bands;
+  Bands.Scheduler = Options.Scheduler;
+  Nest N{M, Bands, {}, SearchedBands};
   Group Whole;
   double Instances = 0, HostTime = 0;
   for (auto [Which, S] : enumerate(M.Statements)) {

@@ -75,12 +75,13 @@ std::vector<Cluster> Group::clusters(const Model &M) const {
   return Clusters;
 }
 
-std::vector<Row> Group::findBand(const Model &M) const {
+std::vector<Row> Group::findBand(const Nest &N) const {
   std::vector<Dependence> Binding;
   for (const OpenDependence &D : Open)
     if (!D.Pairs.IsReorderable)
       Binding.push_back(D.Pairs);
-  return findPermutableBand(M, Statements, Binding, Outer);
+  return findPermutableBand(N.M, Statements, Binding, Outer,
+                            N.Options.Scheduler, N.Options.Counts);
 }
 
 bool Group::hasLoopsLeft(const Model &M) const {
@@ -90,19 +91,19 @@ bool Group::hasLoopsLeft(const Model &M) const {
 }
 
 /// Appends the rows of nested bands that finish \p G.
-static bool appendInnerRows(const Model &M, const Group &G,
+static bool appendInnerRows(const Nest &N, const Group &G,
                             std::vector<Row> &Rows) {
   for (const std::vector<unsigned> &Component : G.components()) {
     Group Part = G.restrictTo(Component);
-    if (!Part.hasLoopsLeft(M)) {
+    if (!Part.hasLoopsLeft(N.M)) {
       if (Component.size() > 1)
         return false;
       continue;
     }
-    std::vector<Row> Band = Part.findBand(M);
+    std::vector<Row> Band = Part.findBand(N);
     append_range(Rows, Band);
     if (Band.empty() || Rows.size() > 64 ||
-        !appendInnerRows(M, Part.enter(M, Band), Rows))
+        !appendInnerRows(N, Part.enter(N.M, Band), Rows))
       return false;
   }
   return true;
@@ -111,7 +112,7 @@ static bool appendInnerRows(const Model &M, const Group &G,
 std::optional<LoopSpace> LoopSpace::build(const Nest &N, const Group &G,
                                           ArrayRef<Row> Band) {
   std::vector<Row> Rows = Band;
-  if (!appendInnerRows(N.M, G.enter(N.M, Band), Rows))
+  if (!appendInnerRows(N, G.enter(N.M, Band), Rows))
     return std::nullopt;
   return LoopSpace(N, G, std::move(Rows), Band.size());
 }

@@ -19,6 +19,11 @@ struct Nest {
   mutable int64_t StepsLeft = 0;
 };
 
+/// The other schedulers only supply bands.
+inline bool givesTimeRows(SchedulerKind Kind) {
+  return Kind == SchedulerKind::DarteVivien || Kind == SchedulerKind::Feautrier;
+}
+
 /// Some pairs of a dependence, and its position among the nest's.
 struct OpenDependence {
   unsigned Index = 0;
@@ -46,7 +51,7 @@ struct Group {
   /// Strongly connected components, in an order in which they may run.
   std::vector<std::vector<unsigned>> components() const;
   std::vector<Cluster> clusters(const Model &M) const;
-  std::vector<Row> findBand(const Model &M) const;
+  std::vector<Row> findBand(const Nest &N) const;
   bool hasLoopsLeft(const Model &M) const;
 };
 

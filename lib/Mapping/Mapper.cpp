@@ -14,6 +14,9 @@ namespace {
 constexpr unsigned long MappingOperations = 40'000'000;
 constexpr int64_t SearchSteps = 400'000;
 constexpr unsigned DeepestNest = 16, MostFusedStatements = 16;
+/// The back end is quadratic in the loops of a function. Each tile body is one,
+/// so a nest with more statements than this is spread over many tiles.
+constexpr unsigned MostStatementsPerFunction = 128;
 /// Touching fresh memory, per element.
 constexpr double FreshElementCycles = 6;
 constexpr double ShortRow = 400;
@@ -128,6 +131,7 @@ Mapped Mapper::mapBand(LoopSpace &Space) {
   // Fewer tiled rows may let the temporaries stay inside a tile.
   Mapped Best;
   double LeastSpill = HUGE_VAL;
+  bool IsSpread = M.Statements.size() > MostStatementsPerFunction;
   for (unsigned Tiled = std::min<unsigned>(Band.size(), runtime::MaxTileRank);
        Tiled > 0; --Tiled) {
     double Spill = spilledCycles(G, Band.take_front(Tiled), G.Statements);
@@ -148,7 +152,7 @@ Mapped Mapper::mapBand(LoopSpace &Space) {
     bool NeedsTiles = Spill < spilledCycles(G, {}, {});
     auto Try = [&](std::optional<unsigned> TemporaryRow) {
       Space.TemporaryRow = TemporaryRow;
-      Mapped Candidate = tileBand(Space, Tiled, NeedsTiles);
+      Mapped Candidate = tileBand(Space, Tiled, NeedsTiles || IsSpread);
       charge(Candidate, Spill);
       Candidate.Cycles *=
           (TemporaryRow ? 1.03 : 1) * (LeavesShortRow ? 0.93 : 1);
@@ -168,19 +172,29 @@ Mapped Mapper::mapBand(LoopSpace &Space) {
   return Best;
 }
 
+/// Whether \p G is too large for one tile body, and falls into parts that are
+/// not inside a serial loop over \p First.
+static bool isBetterInPieces(const Model &M, const Group &G, const Row &First) {
+  return G.Statements.size() > MostStatementsPerFunction &&
+         all_of(G.enter(M, First).clusters(M), [](const Cluster &Part) {
+           return Part.Statements.size() <= MostStatementsPerFunction;
+         });
+}
+
 /// Maps the statements of \p G under at least one shared loop.
 Mapped Mapper::mapFused(const Group &G) {
   if (!G.hasLoopsLeft(M))
     return G.Statements.size() > 1
                ? Mapped()
                : tileBand(LoopSpace(N, G, {}, 0), 0, /*NeedsTiles=*/false);
-  std::vector<Row> Band = G.findBand(M);
+  std::vector<Row> Band = G.findBand(N);
   if (Band.empty())
     return {};
   Mapped Best;
   double OuterMisses = 0;
   if (std::optional<LoopSpace> Space = LoopSpace::build(N, G, Band)) {
-    Best = mapBand(*Space);
+    if (!isBetterInPieces(M, G, Band.front()))
+      Best = mapBand(*Space);
     Walk W = startWalk(*Space);
     OuterMisses = narrowRow(*Space, G.Statements, W, 0, 1);
   }
@@ -315,7 +329,7 @@ Expected<Plan> isochron::mapToProcessor(const Model &M,
              [](const Statement &S) { return S.depth() > DeepestNest; }))
     return refuse("it is more than " + Twine(DeepestNest) + " loops deep");
   std::optional<ScheduleNode> Given;
-  if (Options.Scheduler != SchedulerKind::Auto)
+  if (givesTimeRows(Options.Scheduler))
     if (Error E = computeSchedule(M, Deps, Options.Scheduler).moveInto(Given))
       return E;
 

@@ -208,6 +208,18 @@ Arrangement Arranger::enterLoop(ArrayRef<unsigned> Statements,
   return Loop;
 }
 
+/// Each copy of a statement takes time to compile, so in a long nest a gang
+/// must gain in proportion to its size.
+static double surchargeForCopies(const Model &M, const Walk &W) {
+  constexpr double PerCopy = 0.05;
+  if (!isLongNest(M))
+    return 1;
+  unsigned Copies = 1;
+  for (const EnclosingLoop &Loop : W.Loops)
+    Copies *= Loop.Width / Loop.VectorLength;
+  return 1 + PerCopy * (Copies - 1);
+}
+
 Arrangement Arranger::finish(ArrayRef<unsigned> Statements,
                              const Patterns &Open, const Walk &W) {
   Arrangement Leaf{Statements.vec()};
@@ -219,7 +231,7 @@ Arrangement Arranger::finish(ArrayRef<unsigned> Statements,
     return Leaf;
   }
   Leaf.Design = designKernel(Space, Statements.front(), W);
-  Leaf.Price.Compute = Leaf.Design.Cycles;
+  Leaf.Price.Compute = Leaf.Design.Cycles * surchargeForCopies(Space.N.M, W);
   return Leaf;
 }
 

@@ -2,6 +2,7 @@
 #include "isochron/Plugin/EmbeddedRuntime.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -23,7 +24,7 @@ constexpr char GeneratedMark[] = "isochron-generated";
 bool isGenerated(const Function &F) { return F.hasFnAttribute(GeneratedMark); }
 
 Function *GeneratedCode::adopt(std::unique_ptr<Module> Code, Function &Entry,
-                               Function &Host, DebugLoc Location) {
+                               Function &Host, DebugLoc Location, bool IsLong) {
   Function *Declaration = Function::Create(
       Entry.getFunctionType(), GlobalValue::ExternalLinkage,
       Host.getName() + ".isochron." + Twine(Nests.size()), Host.getParent());
@@ -33,7 +34,7 @@ Function *GeneratedCode::adopt(std::unique_ptr<Module> Code, Function &Entry,
     if (!F.isDeclaration() && &F != &Entry)
       F.setName(Declaration->getName() + "." + F.getName());
   Entry.setName(Declaration->getName());
-  Nests.push_back({std::move(Code), std::move(Location)});
+  Nests.push_back({std::move(Code), std::move(Location), IsLong});
   return Declaration;
 }
 
@@ -69,6 +70,26 @@ static void protectFromOptimisers(Function &F, FunctionAnalysisManager &FAM) {
   }
 }
 
+/// The back end's strength reduction takes longer over a loop than all other
+/// passes together. This leaves it nothing to do: addresses are computed from
+/// an opaque copy of each counter, which costs no instruction.
+static void hideCounters(Function &F, FunctionAnalysisManager &FAM) {
+  for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
+    BasicBlock *Header = L->getHeader();
+    IRBuilder<> B(Header, Header->getFirstInsertionPt());
+    for (PHINode &Counter : Header->phis()) {
+      if (!Counter.getType()->isIntegerTy(64))
+        continue;
+      // The back end would move a freeze of the counter itself out of the loop.
+      Value *Cast = B.Insert(new BitCastInst(&Counter, Counter.getType()));
+      Counter.replaceUsesWithIf(B.CreateFreeze(Cast), [&](Use &U) {
+        return U.getUser() != Cast &&
+               !is_contained(Counter.incoming_values(), U.getUser());
+      });
+    }
+  }
+}
+
 /// Has debuggers and profilers put all of \p F at the nest's first line.
 static void attachLocation(Function &F, const DILocation &Nest) {
   DICompileUnit *Unit = Nest.getScope()->getSubprogram()->getUnit();
@@ -97,6 +118,8 @@ bool GeneratedCode::linkInto(Module &M, FunctionPassManager &CleanUp,
     for (Function *F : linkNeeded(Into, M, std::move(N.Code))) {
       FAM.invalidate(*F, CleanUp.run(*F, FAM));
       protectFromOptimisers(*F, FAM);
+      if (N.IsLong)
+        hideCounters(*F, FAM);
       if (N.Location)
         attachLocation(*F, *N.Location.get());
     }

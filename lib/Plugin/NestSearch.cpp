@@ -211,6 +211,11 @@ bool transformFunction(Function &F, FunctionAnalysisManager &FAM,
                              ": " + toString(Own.takeError()));
     return false;
   }
+  // Each version of each nest takes as long to compile as the first.
+  constexpr size_t MostLoopsWithVersions = 128;
+  if (FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder().size() >
+      MostLoopsWithVersions)
+    Own->Dispatch = Own->Dispatch.value_or(false);
   return NestSearch(F, FAM, *Own, Output).run();
 }
 

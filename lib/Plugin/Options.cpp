@@ -45,7 +45,7 @@ static cl::opt<SchedulerKind> SchedulerFlag(
                clEnumValN(SchedulerKind::Feautrier, "feautrier",
                           "Feautrier's greedy schedule"),
                clEnumValN(SchedulerKind::Tvpi, "tvpi",
-                          "Feautrier's, on two-variable constraints")),
+                          "As auto, with bands from two-variable constraints")),
     cl::init(SchedulerKind::Auto), cl::cat(Category));
 
 namespace {
@@ -95,6 +95,11 @@ static cl::opt<bool> TraceFlag(
     "isochron-trace", cl::cat(Category),
     cl::desc("Make the program say whether it runs each nest's new code"));
 
+static cl::opt<unsigned> ExactOperationsFlag(
+    "isochron-dependence-operations", cl::init(DefaultExactOperations),
+    cl::desc("Operations after which dependences are approximated"), cl::Hidden,
+    cl::cat(Category));
+
 static cl::bits<Printed> PrintFlag(
     "isochron-print", cl::desc("What to print of each nest, to stderr"),
     cl::values(clEnumValN(Printed::Model, "model", "Statements and accesses"),
@@ -122,6 +127,7 @@ Options optionsFromFlags() {
   Result.L1Bytes = L1BytesFlag;
   Result.L2Bytes = L2BytesFlag;
   Result.Trace = TraceFlag;
+  Result.ExactOperations = ExactOperationsFlag;
   Result.Print = PrintFlag.getBits();
   Result.CleanUp = CleanUpFlag;
   Result.ReportFolder = ReportFlag;

@@ -13,6 +13,7 @@
 #include "isochron/Report/Explanation.h"
 #include "isochron/Report/Html.h"
 #include "isochron/Support/Refusal.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -86,11 +87,12 @@ public:
     if (Error Failure = timed("Isochron verifier", [&] { return verify(); }))
       return Failure;
 
-    divertTo(Output.adopt(std::move(Code), *Entry, Host, Location));
+    divertTo(
+        Output.adopt(std::move(Code), *Entry, Host, Location, isLongNest(M)));
     if (Offload)
       return "on the GPU, " + summarise(M, *Offload);
     return summarise(M, usesCpuPlan() ? Chosen : Wide.back().Chosen) +
-           describeVersions(Wide, usesCpuPlan()) + WhyOnCpu;
+           describeVersions(Wide, usesCpuPlan()) + describeRungs() + WhyOnCpu;
   }
 
 private:
@@ -130,10 +132,22 @@ private:
   }
 
   Error analyse() {
-    if (Error Failure = computeDependences(M).moveInto(Deps))
+    auto Compute = [&] {
+      return computeDependences(M, Opts.ExactOperations).moveInto(Deps);
+    };
+    if (Error Failure = Compute())
       return Failure;
-    return splitAtPivots(M, Deps) ? computeDependences(M).moveInto(Deps)
-                                  : Error::success();
+    return splitAtPivots(M, Deps) ? Compute() : Error::success();
+  }
+
+  /// Says where the method that was asked for gave way to another.
+  std::string describeRungs() const {
+    std::string Text;
+    if (any_of(Deps, [](const Dependence &D) { return D.IsApproximate; }))
+      Text += "; some dependences were approximated";
+    if (Opts.Scheduler == SchedulerKind::Tvpi && Rows.ExactAttempts != 0)
+      Text += "; rows left to the exact solver: " + utostr(Rows.ExactAttempts);
+    return Text;
   }
 
   Expected<Plan> map(const Machine &To) {
@@ -141,6 +155,7 @@ private:
     Mapping.Target = To;
     Mapping.Scheduler = Opts.Scheduler;
     Mapping.UseThreads = Opts.Target == TargetKind::Multicore;
+    Mapping.Counts = &Rows;
     return mapToProcessor(M, Deps, Mapping);
   }
 
@@ -297,6 +312,7 @@ private:
   Function *Entry;
   Machine Target;
   std::vector<Dependence> Deps;
+  RowStatistics Rows;
   Plan Chosen;
   std::vector<WideVersion> Wide;
   std::optional<GpuPlan> Offload;

@@ -64,9 +64,16 @@ static isl_mat *toMatrix(isl_ctx *Ctx, llvm::ArrayRef<IntVector> Rows,
 }
 
 isl::basic_set isochron::toBasicSet(isl::ctx Ctx, const Polyhedron &P) {
+  return toBasicSet(isl::space(Ctx, 0, P.Dimension), P);
+}
+
+isl::basic_set isochron::toBasicSet(const isl::space &Space,
+                                    const Polyhedron &P) {
+  if (Space.is_null())
+    return {};
+  isl::ctx Ctx = Space.ctx();
   return isl::manage(isl_basic_set_from_constraint_matrices(
-      isl_space_set_alloc(Ctx.get(), 0, P.Dimension),
-      toMatrix(Ctx.get(), P.Equalities, P.Dimension + 1),
+      Space.copy(), toMatrix(Ctx.get(), P.Equalities, P.Dimension + 1),
       toMatrix(Ctx.get(), P.Inequalities, P.Dimension + 1), isl_dim_cst,
       isl_dim_param, isl_dim_set, isl_dim_div));
 }

@@ -80,6 +80,46 @@ TEST(Dependences, AgreeWithTheOrderOnRandomNests) {
   }
 }
 
+/// Whatever the budget, each exact dependence lies inside its counterpart.
+TEST(Dependences, OnlyGrowWhenTheBudgetRunsOut) {
+  std::mt19937 Random(2);
+  auto Cell = [&] {
+    auto Pick = [&] { return int(Random() % 5) - 2; };
+    return formatv("A[{0}i + {1}j + {2}, {3}]", Pick(), Pick(), Pick(),
+                   Random() % 2 ? "max(j - 1, 0)" : "floor((i + j) / 3)")
+        .str();
+  };
+  auto Key = [](const Dependence &D) {
+    return std::tie(D.Source, D.Sink, D.SourceAccess, D.SinkAccess, D.Level);
+  };
+  unsigned Grown = 0, Mixed = 0;
+  for (int Trial = 0; Trial < 12; ++Trial) {
+    std::string Text = "domain [N] -> { S[i, j] : 0 <= j <= i < N } "
+                       "read { S[i, j] -> B[i - 1, j]; S[i, j] -> " +
+                       Cell() + "} write { S[i, j] -> B[i, j]; S[i, j] -> " +
+                       Cell() + "}";
+    Model M = cantFail(readModel(Text));
+    std::vector<Dependence> Exact = cantFail(computeDependences(M));
+    for (unsigned Operations : {0, 3000}) {
+      std::vector<Dependence> Loose =
+          cantFail(computeDependences(M, Operations));
+      for (const Dependence &D : Exact) {
+        EXPECT_FALSE(D.IsApproximate);
+        auto Same = find_if(Loose, [&](auto &L) { return Key(L) == Key(D); });
+        ASSERT_NE(Same, Loose.end()) << Text;
+        EXPECT_TRUE(D.Relation.is_subset(Same->Relation)) << Text;
+        bool IsEqual = D.Relation.is_equal(Same->Relation).is_true();
+        EXPECT_TRUE(IsEqual || Same->IsApproximate) << Text;
+        Grown += !IsEqual;
+      }
+      Mixed +=
+          !all_equal(map_range(Loose, std::mem_fn(&Dependence::IsApproximate)));
+    }
+  }
+  EXPECT_GT(Grown, 0U);
+  EXPECT_GT(Mixed, 0U);
+}
+
 TEST(Components, FollowEdgesThenText) {
   using Lists = std::vector<std::vector<unsigned>>;
   EXPECT_EQ(

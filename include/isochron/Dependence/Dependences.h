@@ -23,11 +23,21 @@ struct Dependence {
   bool IsReorderable = false;
   /// Source instance -> sink instance; never empty.
   isl::map Relation;
+  /// Relation may hold more than the dependent pairs, and pairs outside the
+  /// statements' domains.
+  bool IsApproximate = false;
 };
 
-/// Returns the memory-based dependences of \p M, pairwise per array. Fails only
-/// when its budget runs out.
-llvm::Expected<std::vector<Dependence>> computeDependences(const Model &M);
+constexpr unsigned DefaultExactOperations = 10'000'000;
+
+/// Returns the memory-based dependences of \p M, pairwise per array.
+///
+/// Once \p ExactOperations are spent, the accesses that remain to be compared
+/// give way to the octagons around them. The most intricate are compared last.
+/// Fails only if that runs out of budget too.
+llvm::Expected<std::vector<Dependence>>
+computeDependences(const Model &M,
+                   unsigned ExactOperations = DefaultExactOperations);
 
 /// The number of loops around both statements.
 unsigned countSharedLoops(const Statement &A, const Statement &B);

@@ -11,9 +11,16 @@ namespace isochron {
 
 struct MappingOptions {
   Machine Target;
+  /// Auto and Tvpi differ only in how bands are found. The time rows of the
+  /// others become serial loops.
   SchedulerKind Scheduler = SchedulerKind::Auto;
   bool UseThreads = false;
+  /// If set, counts the rows of all the bands that were considered.
+  RowStatistics *Counts = nullptr;
 };
+
+/// Whether \p M has so many statements that the time to compile them counts.
+inline bool isLongNest(const Model &M) { return M.Statements.size() >= 32; }
 
 /// Returns the cheapest plan found for \p M.
 llvm::Expected<Plan> mapToProcessor(const Model &M,

@@ -24,6 +24,8 @@ struct Options {
   bool Trace = false;
   /// Where not zero, these replace what the target says of itself.
   unsigned VectorBits = 0, VectorRegisters = 0, L1Bytes = 0, L2Bytes = 0;
+  /// The budget of exact dependence analysis.
+  unsigned ExactOperations = DefaultExactOperations;
   /// One bit for each Printed.
   unsigned Print = 0;
   /// The function passes that generated code goes through.

@@ -35,6 +35,9 @@ std::optional<std::vector<Polyhedron>> toPolyhedra(const isl::set &Set);
 /// The integer points of \p P.
 isl::basic_set toBasicSet(isl::ctx Ctx, const Polyhedron &P);
 
+/// The same in \p Space, whose parameters are the first dimensions of \p P.
+isl::basic_set toBasicSet(const isl::space &Space, const Polyhedron &P);
+
 /// Returns the generators of \p P, sorted; none if it is empty. Returns nothing
 /// if there are too many or an entry is too large. Results are cached by
 /// content, so statements of one shape share them.
