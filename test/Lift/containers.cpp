@@ -43,7 +43,7 @@ KERNEL void pointers(const double *begin, const double *end, double *out) {
 }
 
 // MODEL-LABEL: nest in swapped
-// MODEL: array {{.*}}_cells rank 3
+// MODEL: array {{.*}} rank 3 f64
 KERNEL void swapped(int steps, int n, Grid &now, Grid &next) {
   for (int t = 0; t < steps; t++) {
     for (int y = 1; y < n; y++)
