@@ -93,14 +93,15 @@ TEST(Dependences, OnlyGrowWhenTheBudgetRunsOut) {
     return std::tie(D.Source, D.Sink, D.SourceAccess, D.SinkAccess, D.Level);
   };
   unsigned Grown = 0, Mixed = 0;
-  for (int Trial = 0; Trial < 12; ++Trial) {
+  for (int Trial = 0; Trial < 6; ++Trial) {
     std::string Text = "domain [N] -> { S[i, j] : 0 <= j <= i < N } "
                        "read { S[i, j] -> B[i - 1, j]; S[i, j] -> " +
                        Cell() + "} write { S[i, j] -> B[i, j]; S[i, j] -> " +
                        Cell() + "}";
     Model M = cantFail(readModel(Text));
     std::vector<Dependence> Exact = cantFail(computeDependences(M));
-    for (unsigned Operations : {0, 3000}) {
+    for (unsigned Operations = 0; Operations < 50000;
+         Operations = 2 * Operations + 100) {
       std::vector<Dependence> Loose =
           cantFail(computeDependences(M, Operations));
       for (const Dependence &D : Exact) {
