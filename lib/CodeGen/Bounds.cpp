@@ -40,19 +40,21 @@ static isl_multi_id *nameIterators(isl_space *Instances) {
   int Depth = isl_space_dim(Instances, isl_dim_set);
   isl_id_list *Names = isl_id_list_alloc(Ctx, Depth);
   for (int Dim = 0; Dim < Depth; ++Dim)
-    Names = isl_id_list_add(Names, isl_id_alloc(Ctx, iteratorName(Dim).c_str(), nullptr));
+    Names = isl_id_list_add(
+        Names, isl_id_alloc(Ctx, iteratorName(Dim).c_str(), nullptr));
   return isl_multi_id_from_id_list(Instances, Names);
 }
 
 isl::ast_expr isochron::inIterators(const isl::pw_aff &Function) {
   isl::pw_aff Bound = isl::manage(isl_pw_aff_bind_domain(
-      Function.copy(), nameIterators(isl_pw_aff_get_domain_space(Function.get()))));
+      Function.copy(),
+      nameIterators(isl_pw_aff_get_domain_space(Function.get()))));
   return toExpression(Bound, isl::set::universe(Bound.get_space().params()));
 }
 
 isl::ast_expr isochron::holdsInIterators(const isl::set &Instances) {
-  isl::set Bound = isl::manage(
-      isl_set_bind(Instances.copy(), nameIterators(Instances.get_space().release())));
+  isl::set Bound = isl::manage(isl_set_bind(
+      Instances.copy(), nameIterators(Instances.get_space().release())));
   return toCondition(Bound, isl::set::universe(Bound.get_space()));
 }
 

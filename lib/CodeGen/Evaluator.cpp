@@ -174,7 +174,8 @@ Value *Evaluator::emitAllHold(const isl::ast_expr &Test) {
     isl::ast_expr Difference =
         isl::manage(isl_ast_expr_sub(Operands[0].copy(), Operands[1].copy()));
     bool IsUpper = ICmpInst::isLE(Predicate) || ICmpInst::isLT(Predicate);
-    return B.CreateICmp(Predicate, emitBound(Difference, IsUpper), B.getInt64(0));
+    return B.CreateICmp(Predicate, emitBound(Difference, IsUpper),
+                        B.getInt64(0));
   };
   switch (Op) {
   case isl_ast_expr_op_le:
@@ -189,7 +190,8 @@ Value *Evaluator::emitAllHold(const isl::ast_expr &Test) {
   case isl_ast_expr_op_and_then:
   case isl_ast_expr_op_or:
   case isl_ast_expr_op_or_else:
-    return emitAffineOperator(B, Op, {emitAllHold(Operands[0]), emitAllHold(Operands[1])});
+    return emitAffineOperator(
+        B, Op, {emitAllHold(Operands[0]), emitAllHold(Operands[1])});
   default:
     return B.getFalse();
   }

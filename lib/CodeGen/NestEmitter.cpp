@@ -18,6 +18,7 @@ namespace {
 constexpr unsigned long LoweringOperations = 20'000'000;
 constexpr unsigned long SizeTestOperations = 1'000'000;
 
+static_assert(PlanNode::MaxTileRows == runtime::MaxTileRank);
 
 /// Outlines the variants of a Tiles node and hands them to the tile walker.
 class TileEmitter {

@@ -3,7 +3,6 @@
 #include "Tiling.h"
 #include "Traffic.h"
 #include "isochron/Model/Cells.h"
-#include "isochron/Runtime/Tiles.h"
 #include "isochron/Support/Refusal.h"
 
 using namespace isochron;
@@ -132,7 +131,7 @@ Mapped Mapper::mapBand(LoopSpace &Space) {
   Mapped Best;
   double LeastSpill = HUGE_VAL;
   bool IsSpread = M.Statements.size() > MostStatementsPerFunction;
-  for (unsigned Tiled = std::min<unsigned>(Band.size(), runtime::MaxTileRank);
+  for (unsigned Tiled = std::min<unsigned>(Band.size(), PlanNode::MaxTileRows);
        Tiled > 0; --Tiled) {
     double Spill = spilledCycles(G, Band.take_front(Tiled), G.Statements);
     // A short innermost row is better left whole.

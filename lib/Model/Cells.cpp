@@ -58,7 +58,8 @@ uint32_t isochron::iteratorsOf(const isl::pw_aff &Function) {
   return Mask;
 }
 
-std::pair<isl::set, isl::aff> isochron::findMainPiece(const isl::pw_aff &Function) {
+std::pair<isl::set, isl::aff>
+isochron::findMainPiece(const isl::pw_aff &Function) {
   std::pair<isl::set, isl::aff> Main;
   int Most = -1;
   Function.foreach_piece([&](const isl::set &Where, const isl::aff &Aff) {

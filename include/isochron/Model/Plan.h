@@ -75,6 +75,7 @@ struct PlanNode {
   std::vector<OperationRef> Kept;
 
   // Tiles.
+  static constexpr unsigned MaxTileRows = 8;
   std::vector<TileExtent> Extents;
   /// Tiles run on several threads: freely along the parallel rows, or, if there
   /// is none, as a pipeline in which a tile waits for all tiles that are
