@@ -242,7 +242,9 @@ double KernelDesigner::raggedness() const {
 double KernelDesigner::iterationCycles() {
   double Trips = std::max(1.0, Inner.Extent / Inner.Width);
   Demand Steady, Entry;
-  double Registers = 2 + (KeptFor.empty() ? 2 * Vectors : 0), Accumulating = 0;
+  double Registers =
+      KeptFor.empty() ? 2 + 2 * Vectors : !Target.HasFusedMultiplyAdd;
+  double Accumulating = 0;
   for (unsigned Op : IsNeeded.set_bits()) {
     const Operation &O = S.Body[Op];
     double Copies = copiesOf(Op);
@@ -267,9 +269,10 @@ double KernelDesigner::iterationCycles() {
       addCompute(Op, Copies, moves(Op, Inner) ? Steady : Entry);
     }
     // A value stays live across the iterations or jammed rows that share it.
-    if ((O.Kind == Operation::Load || IsPacked[Op]) &&
-        (!moves(Op, Inner) || (Jam.Width > 1 && !moves(Op, Jam))))
-      Registers += Copies;
+    if (O.Kind == Operation::Load || IsPacked[Op])
+      Registers += !moves(Op, Inner) || (Jam.Width > 1 && !moves(Op, Jam))
+                       ? Copies
+                       : !KeptFor.empty();
   }
   double Spills = std::max(0.0, Registers - Target.VectorRegisters);
   double AllStreams = 0;
