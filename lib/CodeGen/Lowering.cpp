@@ -164,9 +164,11 @@ Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop,
                              bool MaySplit) {
   isl_union_pw_aff *Values =
       isl_union_pw_aff_empty(M.Context.get_space().release());
+  // A leaf that was made after the budget ran out has no loops.
   for (auto &Loops : Body.Leaves)
-    Values = isl_union_pw_aff_add_pw_aff(
-        Values, isl_pw_aff_from_aff(Loops.pop_back_val().release()));
+    if (!Loops.empty())
+      Values = isl_union_pw_aff_add_pw_aff(
+          Values, isl_pw_aff_from_aff(Loops.pop_back_val().release()));
   isl::schedule Banded = isl::manage(isl_schedule_insert_partial_schedule(
       Body.Schedule.release(),
       isl_multi_union_pw_aff_from_union_pw_aff(Values)));
