@@ -131,6 +131,23 @@ std::optional<int64_t> Memory::strideInElements(const Address &At,
   return Bytes->getSExtValue() / Size;
 }
 
+/// Of \p Lanes elements from \p First on, the lane that owns each if lanes are
+/// \p Stride apart, and \p Lanes for the gaps.
+static SmallVector<int, 16> findOwners(int64_t First, int64_t Stride,
+                                       unsigned Lanes) {
+  SmallVector<int, 16> Owners;
+  for (int64_t Place = First; Place < First + Lanes; ++Place)
+    Owners.push_back(static_cast<int>(Place % Stride ? Lanes : Place / Stride));
+  return Owners;
+}
+
+/// The elements whose owners are active in \p Mask, which may be null.
+static Value *maskByOwner(IRBuilderBase &B, Value *Mask, ArrayRef<int> Owners) {
+  auto *Ty = FixedVectorType::get(B.getInt1Ty(), Owners.size());
+  return B.CreateShuffleVector(Mask ? Mask : Constant::getAllOnesValue(Ty),
+                               Constant::getNullValue(Ty), Owners);
+}
+
 Value *Memory::loadVector(const Location &From, const Address &At,
                           Value *Mask) {
 
@@ -151,18 +168,23 @@ Value *Memory::loadVector(const Location &From, const Address &At,
     return B.CreateVectorReverse(
         Consecutive(laneAddress(From, At, Lanes - 1),
                     Mask ? B.CreateVectorReverse(Mask) : nullptr));
-  if (Mask)
+  bool IsInterleaved =
+      Stride > 1 && Stride <= WidestInterleaving &&
+      (!Mask || Target.hasMasksFor(From.Element->getScalarSizeInBits()));
+  if (Mask && !IsInterleaved)
     return tag(B.CreateMaskedGather(Ty, pointersOf(At), Alignment, Mask, Zero),
                From.Array);
-  if (Stride > 1 && Stride <= WidestInterleaving) {
+  if (IsInterleaved) {
     // The last piece ends on the last lane's element, not beyond it.
     SmallVector<Value *, WidestInterleaving> Pieces;
     int64_t LastStart = (Lanes - 1) * (Stride - 1);
-    for (int64_t Piece = 0; Piece < Stride; ++Piece)
-      Pieces.push_back(
-          Consecutive(B.CreateConstGEP1_64(From.Element, At.Pointer,
-                                           std::min(Piece * Lanes, LastStart)),
-                      nullptr));
+    for (int64_t Piece = 0; Piece < Stride; ++Piece) {
+      int64_t First = std::min(Piece * Lanes, LastStart);
+      Pieces.push_back(Consecutive(
+          B.CreateConstGEP1_64(From.Element, At.Pointer, First),
+          Mask ? maskByOwner(B, Mask, findOwners(First, Stride, Lanes))
+               : nullptr));
+    }
     SmallVector<int, 16> Picks;
     for (int64_t Lane = 0; Lane < Lanes; ++Lane)
       Picks.push_back(static_cast<int>(
@@ -197,25 +219,21 @@ Memory::Stores Memory::storeVector(const Location &To, const Address &At,
   if (Stride == -1)
     return Consecutive(laneAddress(To, At, Lanes - 1), B.CreateVectorReverse(V),
                        Mask ? B.CreateVectorReverse(Mask) : nullptr);
-  if (Mask)
-    return {tag(B.CreateMaskedScatter(V, pointersOf(At), Alignment, Mask),
-                To.Array)};
+
   Stores Each;
   if (Stride > 1 && Stride <= WidestInterleaving &&
       Target.hasMasksFor(To.Element->getScalarSizeInBits())) {
     for (int64_t First = 0; First <= (Lanes - 1) * Stride; First += Lanes) {
-      SmallVector<int, 16> Picks;
-      SmallVector<Constant *, 16> Active;
-      for (int64_t Place = First; Place < First + Lanes; ++Place) {
-        Picks.push_back(static_cast<int>(Place / Stride));
-        Active.push_back(B.getInt1(Place % Stride == 0));
-      }
+      SmallVector<int, 16> Owners = findOwners(First, Stride, Lanes);
       Each.append(Consecutive(
           B.CreateConstGEP1_64(To.Element, At.Pointer, First),
-          B.CreateShuffleVector(V, Picks), ConstantVector::get(Active)));
+          B.CreateShuffleVector(V, Owners), maskByOwner(B, Mask, Owners)));
     }
     return Each;
   }
+  if (Mask)
+    return {tag(B.CreateMaskedScatter(V, pointersOf(At), Alignment, Mask),
+                To.Array)};
   for (unsigned Lane = 0; Lane < Lanes; ++Lane)
     Each.push_back(
         tag(B.CreateAlignedStore(B.CreateExtractElement(V, Lane),

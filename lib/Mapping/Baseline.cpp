@@ -5,6 +5,14 @@
 using namespace isochron;
 using namespace llvm;
 
+static bool writeOneArray(const Statement &S, const Statement &T) {
+  return any_of(S.Accesses, [&](const Access &A) {
+    return A.IsWrite && any_of(T.Accesses, [&](const Access &B) {
+             return B.IsWrite && B.Array == A.Array;
+           });
+  });
+}
+
 double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
                                         unsigned Which) {
   const Statement &S = N.M.Statements[Which];
@@ -41,6 +49,11 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
       S.Body, [](const Operation &Op) { return Op.Cost == Operation::Call; });
   Patterns Open(make_pointer_range(Carried));
 
+  // Statements that interleave their stores fetch and write each line once.
+  double Interleaved = 0;
+  for (unsigned Other : Whole.Statements)
+    Interleaved += SharesLoop(Other) && writeOneArray(S, N.M.Statements[Other]);
+
   auto Price = [&](unsigned VectorLength) {
     Walk W = startWalk(Space);
     W.IsOriginal = true;
@@ -52,6 +65,7 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
       W.Loops.push_back({Loop, W.Extents[Dim], &Open, true});
       Total.Memory += narrowRow(Space, Which, W, Dim, Loop.Width);
     }
+    Total.Memory /= std::max(1.0, Interleaved);
     Total.Compute = designKernel(Space, Which, W).Cycles;
     return Total.total();
   };
