@@ -242,7 +242,8 @@ Error isochron::emitNest(IRBuilderBase &B, const Model &M,
   bindParameters(Values, M, Bound.Parameters);
   Value *Cycles =
       Code.IsThreaded ? emitCycles(B, Values, Work, Options.Force) : nullptr;
-  Workspace Space = emitAcquire(B, Nest, Values, Cycles, Bail);
+  Workspace Space = emitAcquire(B, Nest, Values, Cycles,
+                                P.NeedsThreads && !Options.Force, Bail);
   TileEmitter Tiles(B, Nest, Values, Space, Options.Force);
   auto EmitTiles = [&](const TileCall &Call) { Tiles.emit(Call); };
   LoopEmitter(B, Nest, Values, Space.PrivateArea, EmitTiles).emit(Code.Root);

@@ -76,7 +76,7 @@ Value *isochron::emitLayout(IRBuilderBase &B, Evaluator &Values,
 
 Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
                                 Evaluator &Values, Value *Cycles,
-                                BasicBlock *Bail) {
+                                bool NeedsThreads, BasicBlock *Bail) {
   Value *SharedBytes = B.getInt64(0), *PrivateBytes = B.getInt64(0);
   bool IsNeeded = Nest.Code.IsThreaded;
   for (const Buffer &Storage : Nest.Code.Buffers) {
@@ -98,12 +98,17 @@ Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
   Value *Threads =
       Cycles ? callRuntime(B, "isochron_count_threads", B.getInt64Ty(), Cycles)
              : B.getInt64(1);
+  auto Require = [&](Value *Condition, StringRef Name) {
+    BasicBlock *Next =
+        BasicBlock::Create(B.getContext(), Name, Bail->getParent());
+    B.CreateCondBr(Condition, Next, Bail);
+    B.SetInsertPoint(Next);
+  };
+  if (Cycles && NeedsThreads)
+    Require(B.CreateICmpSGT(Threads, B.getInt64(1)), "threaded");
   Value *Acquired = callRuntime(B, "isochron_acquire", B.getInt64Ty(),
                                 {Record, SharedBytes, PrivateBytes, Threads});
-  BasicBlock *Ready =
-      BasicBlock::Create(B.getContext(), "acquired", Bail->getParent());
-  B.CreateCondBr(B.CreateIsNotNull(Acquired), Ready, Bail);
-  B.SetInsertPoint(Ready);
+  Require(B.CreateIsNotNull(Acquired), "acquired");
   auto Field = [&](size_t Offset) {
     return B.CreateLoad(B.getPtrTy(),
                         B.CreatePtrAdd(Record, B.getInt64(Offset)));

@@ -23,10 +23,11 @@ struct Workspace {
 };
 
 /// Fills in the layouts and the shared area of \p Nest. Branches to \p Bail if
-/// the memory cannot be had. \p Cycles, the nest's work, is null unless it has
+/// the memory cannot be had, or if \p NeedsThreads and there is only one.
+/// \p Cycles, the nest's work, is null unless it has
 /// threads.
 Workspace emitAcquire(llvm::IRBuilderBase &B, NestContext &Nest,
-                      Evaluator &Values, llvm::Value *Cycles,
+                      Evaluator &Values, llvm::Value *Cycles, bool NeedsThreads,
                       llvm::BasicBlock *Bail);
 
 void emitRelease(llvm::IRBuilderBase &B, const Workspace &Space);

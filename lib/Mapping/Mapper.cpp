@@ -360,6 +360,7 @@ Expected<Plan> isochron::mapToProcessor(const Model &M,
   for (double Cycles : P.OriginalCycles)
     P.PlannedCycles.push_back(Cycles * Best.Price.total() / Original);
   P.IsProfitable = Best.Cycles < 0.85 * Original;
+  P.NeedsThreads = Best.Price.total() >= 0.85 * Original;
   P.BreakEvenCycles =
       estimateBreakEven(M, P, 1 - Best.Price.total() / Original);
   return P;

@@ -100,6 +100,8 @@ struct Plan {
   bool IsProfitable = false;
   /// The original is faster while it takes fewer cycles than this.
   double BreakEvenCycles = 0;
+  /// On one thread the original is as fast.
+  bool NeedsThreads = false;
 };
 
 /// Prints one node per line, indented.
