@@ -1,8 +1,9 @@
 // The runtime's own declarations of the driver agree with the toolkit's.
 // REQUIRES: cuda-headers
-// RUN: %clangxx -fsyntax-only -isystem %cuda-include \
+// RUN: %clangxx -fsyntax-only -DHAS_TOOLKIT -isystem %cuda-include \
 // RUN:   -I%utils/../lib/Runtime/Gpu %s
 
+#ifdef HAS_TOOLKIT
 #include "Driver.h"
 #include <cuda.h>
 #include <type_traits>
@@ -34,3 +35,4 @@ ISOCHRON_DRIVER_FUNCTIONS(COMPARE)
 
 static_assert(DriverSuccess == CUDA_SUCCESS &&
               DriverOutOfMemory == CUDA_ERROR_OUT_OF_MEMORY);
+#endif
