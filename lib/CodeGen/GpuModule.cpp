@@ -227,6 +227,8 @@ static void makeEntry(Function &Body, StringRef Name,
 
   Value *Shared = PoisonValue::get(B.getPtrTy());
   if (Shape.SharedBytes) {
+    // Otherwise ptxas spills a register tile to make room for more blocks.
+    Entry->addFnAttr("nvvm.minctasm", "1");
     Type *Bytes = ArrayType::get(B.getInt8Ty(), Shape.SharedBytes);
     auto *Area =
         new GlobalVariable(Device, Bytes, false, GlobalValue::InternalLinkage,

@@ -272,11 +272,17 @@ void PhaseMapper::stage(GpuPart &Best) {
         return Op.Cost >= Operation::Divide || Op.Predicate || Op.Offset;
       }))
     return;
+  // 64 doubles take half of a thread's registers, which leaves too few for the
+  // addresses of a third row.
+  bool FitsBigTiles =
+      Own.Body.size() <= LargestBodyOfBigTiles &&
+      (Order.size() <= 2 ||
+       M.Arrays[Own.Accesses[Own.Body.back().Ref].Array].Element.Bits <= 32);
   double Across = Space.RowExtents[Order.back()];
   for (unsigned Other = Order.size() - 1; Other-- > 0 && Best.Staged.empty();) {
     std::swap(Order[Other], Order[Order.size() - 2]);
     double Shorter = std::min(Across, Space.RowExtents[Order.end()[-2]]);
-    if (Shorter >= 128 && Own.Body.size() <= LargestBodyOfBigTiles)
+    if (Shorter >= 128 && FitsBigTiles)
       tryStaging(2, 128, 8, Best);
     if (Shorter >= 16 && Best.Staged.empty())
       tryStaging(2, 64, 4, Best);
