@@ -16,6 +16,7 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned long LoweringOperations = 20'000'000;
+constexpr unsigned long OperationsPerStatement = 100'000;
 constexpr unsigned long SizeTestOperations = 1'000'000;
 
 static_assert(PlanNode::MaxTileRows == runtime::MaxTileRank);
@@ -230,7 +231,9 @@ Error isochron::emitNest(IRBuilderBase &B, const Model &M,
   Program Code;
   WorkEstimate Work;
   {
-    Budget Limit(M.Context.ctx(), LoweringOperations);
+    Budget Limit(M.Context.ctx(),
+                 LoweringOperations +
+                     OperationsPerStatement * M.Statements.size());
     Code = lowerPlan(M, Deps, P, Options.Target);
     if (Code.IsThreaded)
       Work = estimateWholeNest(M, P, P.PlannedCycles);

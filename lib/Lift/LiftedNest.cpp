@@ -8,6 +8,7 @@ using namespace isochron;
 using namespace isochron::lift;
 
 constexpr unsigned long LiftingOperations = 3'000'000;
+constexpr unsigned long OperationsPerInstruction = 500;
 constexpr unsigned MaxAttempts = 4;
 
 LiftedNest::LiftedNest(std::unique_ptr<State> S) : S(std::move(S)) {}
@@ -79,7 +80,9 @@ static Expected<bool> attempt(LiftedNest::State &S, Strategy &Tactics) {
   S.Nest.Pinned = Tactics.Pinned;
   if (Error E = normalise(S.Nest, Tactics.KeepConditionals))
     return E;
-  Budget Work(S.Isl.Ctx, LiftingOperations);
+  Budget Work(S.Isl.Ctx,
+              LiftingOperations +
+                  OperationsPerInstruction * S.Nest.F->getInstructionCount());
   Error Failure = S.Isl.buildDomains();
   bool HasDomains = !Failure;
   if (HasDomains)
@@ -101,8 +104,8 @@ static Expected<bool> attempt(LiftedNest::State &S, Strategy &Tactics) {
   return S.Guards.Unhoistable.empty();
 }
 
-static Expected<LiftedNest> liftOrRefuse(const Candidate &C,
-                                 FunctionAnalysisManager &FAM, Module &Side) {
+static Expected<LiftedNest>
+liftOrRefuse(const Candidate &C, FunctionAnalysisManager &FAM, Module &Side) {
   Function &Host = *C.Headers.front()->getParent();
   if (Side.getDataLayout().getPointerSizeInBits() != 64 ||
       Side.getDataLayout().getIndexSizeInBits(0) != 64)
