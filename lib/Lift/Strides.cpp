@@ -1,5 +1,6 @@
 #include "Evaluator.h"
 #include "llvm/ADT/SmallSet.h"
+#include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -60,7 +61,36 @@ static bool leadsToLoop(const Scratch &Nest, BasicBlock *Arm,
          });
 }
 
+/// A size of -1 stands for "all the rest", as in subspan(). It is taken to be
+/// an ordinary size.
+static void assumeNoSentinels(Scratch &Nest) {
+  auto ChoosesVarying = [&](const User *U) {
+    return isa<SelectInst>(U) && !Nest.isInvariant(U);
+  };
+  SmallVector<ICmpInst *> Tests;
+  for (Instruction &I : Nest.prologue()) {
+    auto *Test = dyn_cast<ICmpInst>(&I);
+    if (Test && Test->isEquality() && match(I.getOperand(1), m_AllOnes()) &&
+        I.getOperand(0)->getType()->isIntegerTy(64) &&
+        any_of(I.users(), ChoosesVarying))
+      Tests.push_back(Test);
+  }
+  if (Tests.empty())
+    return;
+  for (ICmpInst *Test : Tests)
+    guess(Nest, Test, [&](IRBuilderBase &B) {
+      return B.getInt1(Test->getPredicate() == CmpInst::ICMP_NE);
+    });
+  for (BasicBlock *BB : Nest.Order)
+    for (Instruction &I : *BB)
+      if (isa<SelectInst, BinaryOperator>(I))
+        if (Value *Simpler = simplifyInstruction(&I, Nest.layout()))
+          I.replaceAllUsesWith(Simpler);
+  hoistInvariants(Nest);
+}
+
 void lift::keepUnitStrideVersions(Scratch &Nest) {
+  assumeNoSentinels(Nest);
   SmallMapVector<Value *, ConstantInt *, 4> Strides;
   SmallVector<std::pair<BranchInst *, bool>> Choices;
   PostDominatorTree PostDominators(*Nest.F);

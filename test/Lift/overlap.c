@@ -59,6 +59,22 @@ KERNEL void rows(int n, double **u, double **v) {
       u[i][j] = u[i - 1][j] * 0.5 + u[i][j - 1] * 0.25 + v[i][j];
 }
 
+KERNEL void cube(int m, int n, double ***u) {
+  for (int i = 1; i < m; i++)
+    for (int j = 1; j < n; j++)
+      for (int k = 0; k < n; k++)
+        u[i][j][k] += u[i - 1][j][k] * u[i][j - 1][k];
+}
+
+KERNEL void bothArms(int n, const int *a, double **u) {
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < n; j++)
+      if (a[i] == a[j])
+        u[i][j] = u[i - 1][j - 1] + 1;
+      else
+        u[i][j] = u[i - 1][j] * u[i][j - 1];
+}
+
 HELPER double **table(double **to, double *first, int order) {
   for (int i = 0; i < 20; i++)
     to[i] = first + i * order % 20 * 40;
@@ -122,4 +138,13 @@ int main(void) {
   TRY(rows(20, table(u, A, 5), table(v, B, 1)));
   // CHECK: isochron: skipped rows
   TRY(rows(20, table(u, A, 1), table(v, A + 2, 3)));
+
+  double **planes[] = {u, v};
+  // CHECK: isochron: ran cube
+  TRY(table(u, A, 7), table(v, B, 3), cube(2, 20, planes));
+  // CHECK: isochron: skipped cube
+  TRY(table(u, A, 7), table(v, A, 3), cube(2, 20, planes));
+
+  // CHECK: isochron: ran bothArms
+  TRY(bothArms(20, J, table(u, A, 7)));
 }

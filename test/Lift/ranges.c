@@ -52,6 +52,25 @@ KERNEL void byteStride(long n, long bytes, double *a) {
       a[(i * bytes >> 3) + j] += (double)i;
 }
 
+struct View {
+  char *data;
+  long down, across;
+};
+
+KERNEL void descriptor(long n, const struct View *v) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++)
+      *(double *)(v->data + i * v->down + j * v->across) += (double)i;
+}
+
+KERNEL void sentinel(size_t n, size_t count, double *a) {
+  for (size_t i = 0; i < n; i++) {
+    size_t length = count == (size_t)-1 ? n - i : count;
+    for (size_t j = 0; j < length; j++)
+      a[j * n + i] += 1;
+  }
+}
+
 static jmp_buf Escape;
 __attribute__((noinline, noreturn)) void fail(void) { longjmp(Escape, 1); }
 
@@ -115,6 +134,16 @@ int main(void) {
   TRY(byteStride(20, 200, A));
   // CHECK: isochron: skipped byteStride
   TRY(byteStride(20, 203, A));
+
+  // CHECK: isochron: ran descriptor
+  TRY(descriptor(20, &(struct View){(char *)A, 400, 8}));
+  // CHECK: isochron: skipped descriptor
+  TRY(descriptor(20, &(struct View){(char *)A, 400, 16}));
+
+  // CHECK: isochron: ran sentinel
+  TRY(sentinel(20, 9, A));
+  // CHECK: isochron: skipped sentinel
+  TRY(sentinel(20, -1, A));
 
   // Neither the null pointer nor the division by zero is reached.
   // CHECK: isochron: skipped absent

@@ -96,6 +96,19 @@ KERNEL void predicated(int n, const int *kind, const int *far, int *out) {
       }
 }
 
+struct Image {
+  int size;
+  double *pixels;
+};
+
+// Reading the size shows that the pointer beside it can be read.
+KERNEL void siblingField(const double *a, const struct Image *to) {
+  for (int j = 0; j < to->size; j++)
+    for (int i = 0; i < to->size; i++)
+      if (a[i * 40 + j] > 0)
+        to->pixels[i * to->size + j] = 1;
+}
+
 // MODEL-LABEL: nest in oneError
 // MODEL-NOT: array errno
 KERNEL void oneError(int n, double least, const double *a, double *b) {
@@ -133,6 +146,8 @@ int main(void) {
   TRY(localArray(30, A, B));
   // CHECK: isochron: ran predicated
   TRY(predicated(30, I, NULL, J));
+  // CHECK: isochron: ran siblingField
+  TRY(siblingField(B, &(struct Image){30, C}));
 
   errno = 0;
   // CHECK: isochron: ran oneError

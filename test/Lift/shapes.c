@@ -36,7 +36,7 @@ KERNEL void walking(int n, int m, const double *a, double *b) {
 }
 
 // MODEL-LABEL: nest in channels
-// MODEL: store b[y][x][c]
+// MODEL: store b[y][x][{{c|2}}]
 KERNEL void channels(int h, int w, const double *a, double *b) {
   for (int y = 0; y < h; y++)
     for (int x = 0; x < w; x++)
