@@ -67,6 +67,8 @@ double isochron::sectorsPerThread(const Array &Of, const AccessShape &Shape,
   if (!movesAlong(Shape, Direction))
     return 1.0 / WarpThreads;
   Vector Step = stepAlong(Shape, Direction);
+  // The profile may have folded away a last dimension of constant subscripts.
+  Step.resize(Of.Rank);
   double Along = Step[Layout.Innermost];
   for (auto [Length, Skew] : zip(Step, Layout.Skew))
     Length -= Skew * Along;
