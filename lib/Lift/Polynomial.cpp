@@ -8,7 +8,7 @@ using namespace isochron;
 using namespace isochron::lift;
 
 std::optional<Monomial> lift::divide(const Monomial &Dividend,
-                                         const Monomial &Divisor) {
+                                     const Monomial &Divisor) {
   Monomial Quotient;
   std::set_difference(Dividend.begin(), Dividend.end(), Divisor.begin(),
                       Divisor.end(), std::back_inserter(Quotient));

@@ -298,10 +298,10 @@ OperationTables ModelWriter::run(ArrayRef<Segment> Segments) {
 }
 
 OperationTables lift::buildStatements(const NestFacts &Facts,
-                                          ArrayRef<Variable> Variables,
-                                          ArrayRef<Segment> Segments,
-                                          std::optional<unsigned> ErrnoArray,
-                                          Model &M) {
+                                      ArrayRef<Variable> Variables,
+                                      ArrayRef<Segment> Segments,
+                                      std::optional<unsigned> ErrnoArray,
+                                      Model &M) {
   return ModelWriter(Facts, Variables, ErrnoArray, M).run(Segments);
 }
 
