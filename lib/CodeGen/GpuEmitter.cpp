@@ -94,9 +94,13 @@ RegionEmitter::Span RegionEmitter::spanOf(const Transfer &T, unsigned Array,
   Span Range = {Zero, Bytes};
   if (!Layout.Origins.empty()) {
     unsigned Dim = outermostOf(Copies.Layouts.at(Array));
+    // The bounds of a strided part may be looser than those of the whole.
     auto OffsetOf = [&](Value *Subscript) {
-      return B.CreateMul(B.CreateSub(Subscript, Layout.Origins[Dim]),
-                         Layout.Shape.Dimensions[Dim].ByteStride);
+      Value *Offset = B.CreateMul(B.CreateSub(Subscript, Layout.Origins[Dim]),
+                                  Layout.Shape.Dimensions[Dim].ByteStride);
+      return B.CreateBinaryIntrinsic(
+          Intrinsic::smin, Bytes,
+          B.CreateBinaryIntrinsic(Intrinsic::smax, Offset, Zero));
     };
     Range = {
         OffsetOf(Values.emit(Slab.Bounds.Low)),
