@@ -26,6 +26,8 @@ add_library(Isochron::Multicore ALIAS IsochronMulticore)
 add_library(Isochron::Gpu ALIAS IsochronGpu)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
+  # The plugin is a tool: a debug build of its user must not slow it down.
+  target_compile_options(IsochronBase INTERFACE -O2)
   include(IsochronCheckCompilers.cmake)
   isochron_check_compilers(${LLVM_VERSION_MAJOR} Problem)
   if(Problem)
