@@ -78,22 +78,18 @@ static int64_t takeMultiple(Polynomial &Step, const Polynomial &Stride) {
 /// combination. The simplest steps win, so that n + 1 along a diagonal is one
 /// row and one column if n is known as a step. Returns none if it finds none.
 std::vector<Polynomial> ShapeFinder::chooseStrides() const {
-  std::vector<Polynomial> Steps;
+  std::multimap<std::tuple<size_t, size_t, int64_t>, Polynomial> BySimplicity;
   for (const Polynomial &Offset : Offsets)
-    append_range(Steps, make_second_range(Values.stepsOf(Offset)));
-  auto Simplicity = [](const Polynomial &P) {
-    return std::tuple(P.leader().size(), P.terms().size(),
-                      primitivePart(P).height());
-  };
-  stable_sort(Steps, [&](const Polynomial &A, const Polynomial &B) {
-    return Simplicity(A) < Simplicity(B);
-  });
+    for (const auto &[Varying, Step] : Values.stepsOf(Offset))
+      BySimplicity.insert({{Step.leader().size(), Step.terms().size(),
+                            primitivePart(Step).height()},
+                           Step});
 
   std::vector<Polynomial> Strides{1};
   auto Leads = [](const Polynomial &A, const Polynomial &B) {
     return Polynomial::Order()(B.leader(), A.leader());
   };
-  for (Polynomial Step : Steps)
+  for (Polynomial &Step : make_second_range(BySimplicity))
     while (!Step.isZero()) {
       auto Place = lower_bound(Strides, Step, Leads);
       if (Place == Strides.end() || Place->leader() != Step.leader())
@@ -161,9 +157,10 @@ void ShapeFinder::sortDimensions() {
       });
     return std::pair(-int(D.Stride.leader().size()), Deepest);
   };
-  stable_sort(Result.Dimensions, [&](const Dimension &A, const Dimension &B) {
-    return Key(A) < Key(B);
-  });
+  std::multimap<std::pair<int, unsigned>, Dimension> Sorted;
+  for (const Dimension &D : Result.Dimensions)
+    Sorted.emplace(Key(D), D);
+  copy(make_second_range(Sorted), Result.Dimensions.begin());
 }
 
 Extremes ShapeFinder::extremesOf(const Polynomial &P, unsigned Access) {

@@ -133,22 +133,20 @@ void Coalescer::dropRepeatedWrites(Variable &V) {
 }
 
 std::vector<Variable> Coalescer::run() {
-  SmallVector<Instruction *> Copies;
+  // The copies in the deepest loops get the first chance to vanish.
+  std::multimap<unsigned, Instruction *, std::greater<>> Copies;
   for (BasicBlock *BB : Nest.Order)
     for (PHINode *Phi : orderPhis(*BB)) {
       Variable &V = Variables.emplace_back(Variable{{Phi}});
       for (unsigned I = 0; I < Phi->getNumIncomingValues(); ++I)
         V.Writers.push_back(Flow.insertCopy(*Phi, I));
       V.Members.append(V.Writers);
-      Copies.append(V.Writers);
+      for (Instruction *Copy : V.Writers)
+        Copies.emplace(Nest.Loops.getLoopDepth(Copy->getParent()), Copy);
       for (Instruction *Member : V.Members)
         Homes[Member] = Variables.size() - 1;
     }
-  stable_sort(Copies, [&](const Instruction *A, const Instruction *B) {
-    return Nest.Loops.getLoopDepth(A->getParent()) >
-           Nest.Loops.getLoopDepth(B->getParent());
-  });
-  for (Instruction *Copy : Copies)
+  for (Instruction *Copy : make_second_range(Copies))
     coalesce(Copy);
   erase_if(Variables, [](const Variable &V) { return V.Members.empty(); });
   for (Variable &V : Variables)
