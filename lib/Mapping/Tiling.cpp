@@ -162,8 +162,23 @@ Sizes Tiler::growTiles(const Patterns &Open, Arrangement &Body) const {
 }
 
 Patterns Tiler::dropThinDependences(std::vector<unsigned> &Absent) const {
+  // What lies on no cycle, or concerns only the shallower statements, may stay
+  // in the fast variant.
+  std::vector<std::vector<unsigned>> Components = Space.G.components();
+  auto IsOnCycle = [&](const Dependence &D) {
+    return any_of(Components, [&](ArrayRef<unsigned> Component) {
+      return is_contained(Component, D.Source) &&
+             is_contained(Component, D.Sink);
+    });
+  };
+  auto DepthOf = [&](unsigned S) { return Space.N.M.Statements[S].depth(); };
+  unsigned Deepest = 0;
+  for (unsigned S : Space.G.Statements)
+    Deepest = std::max(Deepest, DepthOf(S));
   for (const OpenDependence &D : Space.G.Open)
-    if (!D.Pairs.IsReorderable && Space.isThin(D, Tiled))
+    if (!D.Pairs.IsReorderable && IsOnCycle(D.Pairs) &&
+        std::max(DepthOf(D.Pairs.Source), DepthOf(D.Pairs.Sink)) == Deepest &&
+        Space.isThin(D, Tiled))
       Absent.push_back(D.Index);
   Patterns Rest;
   copy_if(All, std::back_inserter(Rest), [&](const Pattern *P) {

@@ -95,11 +95,23 @@ TileWalker::Cut TileWalker::cutAt(Int Row, Int Middle) {
   return {Row, Middle, Lower, Upper};
 }
 
-/// If even the slices at both ends of \p Row need the general variant, cuts
-/// across it would only make the parts smaller.
-bool TileWalker::isWorthCutting(Int Row) {
-  return cutAt(Row, Current.Low[Row] + 1).Lower != General ||
-         cutAt(Row, Current.High[Row]).Upper != General;
+/// Whether a second cut, after \p First, can settle a corner of the box. If
+/// not, the first would only make the parts smaller.
+bool TileWalker::isWorthMaking(const Cut &First) {
+  Box Whole = Current;
+  bool Settles = false;
+  for (Int Side = 0; Side < 2; ++Side) {
+    Current.Low[First.Row] = Side ? First.Middle : Whole.Low[First.Row];
+    Current.High[First.Row] = Side ? Whole.High[First.Row] : First.Middle - 1;
+    for (Int Row = 0; Row < Band.Rank && !Settles; ++Row) {
+      Int Quarter = (Whole.High[Row] - Whole.Low[Row] + 1) / 4;
+      Settles = Row != First.Row && Quarter > 0 &&
+                (cutAt(Row, Whole.Low[Row] + Quarter).Lower != General ||
+                 cutAt(Row, Whole.High[Row] + 1 - Quarter).Upper != General);
+    }
+  }
+  Current = Whole;
+  return Settles;
 }
 
 /// Prefers a cut that settles a half, then the row that is longest for its
@@ -116,7 +128,7 @@ bool TileWalker::findCut(Cut &Best) {
       continue;
     Cut C = cutAt(Row, Current.Low[Row] + Grains / 2 * Grain);
     if (C.settlesAHalf() ||
-        (!BestSettles && Room > BestRoom && isWorthCutting(Row))) {
+        (!BestSettles && Room > BestRoom && isWorthMaking(C))) {
       Best = C;
       BestRoom = Room;
     }

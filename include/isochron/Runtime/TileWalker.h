@@ -62,7 +62,7 @@ private:
 
   void runRows(Int Row, BoxKind Kind);
   void runTile(BoxKind Kind);
-  bool isWorthCutting(Int Row);
+  bool isWorthMaking(const Cut &First);
   bool findCut(Cut &Best);
   Cut cutAt(Int Row, Int Middle);
 
