@@ -82,19 +82,18 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
 
 /// Whether short loops would leave statement \p Which mostly in the slow parts
 /// of \p Node: the general variant, ragged edges, or the start of a loop.
-static bool needsLongLoops(const PlanNode &Node, unsigned Which,
-                           unsigned SharedLoops) {
+static bool needsLongLoops(const PlanNode &Node, unsigned Which) {
   if (Node.Kind == PlanNode::Tiles && Node.Children.size() > 1)
     return true;
   if (Node.Kind == PlanNode::Loop) {
-    SharedLoops += Node.Statements.size() > 1;
-    if (SharedLoops > 1 || count_if(Node.Rows.front().at(Which).Iterators,
-                                    [](int64_t C) { return C != 0; }) > 1)
+    if (Node.Statements.size() > 1 ||
+        count_if(Node.Rows.front().at(Which).Iterators,
+                 [](int64_t C) { return C != 0; }) > 1)
       return true;
   }
   return any_of(Node.Children, [&](const PlanNode &Child) {
     return is_contained(Child.Statements, Which) &&
-           needsLongLoops(Child, Which, SharedLoops);
+           needsLongLoops(Child, Which);
   });
 }
 
@@ -102,9 +101,10 @@ double isochron::estimateBreakEven(const Model &M, const Plan &P,
                                    double Saved) {
   // Guards, buffers and the first tile; the least work that threads speed up.
   constexpr double SetUpCycles = 3000, ThreadedCycles = 200'000, LongLoop = 64;
-  double Cycles = Saved > 0.15 ? SetUpCycles / Saved : ThreadedCycles;
+  // A small saving is also an uncertain one.
+  double Cycles = Saved > 0.15 ? SetUpCycles / (Saved * Saved) : ThreadedCycles;
   unsigned Hottest = findHottest(M, P), Depth = M.Statements[Hottest].depth();
-  if (needsLongLoops(P.Root, Hottest, 0))
+  if (needsLongLoops(P.Root, Hottest))
     Cycles = std::max(Cycles, 2 * P.OriginalCycles[Hottest] *
                                   std::pow(LongLoop, std::min(Depth, 3U)));
   return Cycles;

@@ -118,8 +118,9 @@ private:
     }
 
     size_t Own = Misses.size();
+    bool IsTooSmall = Summary.errorIsA<TooSmall>();
     Misses.push_back(makeMiss(C, std::move(Outcome), Summary.takeError()));
-    if (visitAll(splitCandidate(C, FAM)))
+    if (!IsTooSmall && visitAll(splitCandidate(C, FAM)))
       return Misses[Own].HoldsTransformedNest = true;
     // One remark stands for the whole nest.
     Misses.truncate(Own + 1);

@@ -14,6 +14,7 @@
 #include "isochron/Report/Html.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -21,6 +22,8 @@
 using namespace llvm;
 
 namespace isochron {
+
+char TooSmall::ID;
 
 /// Runs \p Phase under its name in -ftime-trace.
 template <typename Callable> static auto timed(StringRef Name, Callable Phase) {
@@ -76,7 +79,7 @@ public:
       if (Error Failure = requireGain())
         return Failure;
     if (IsTooSmall)
-      return refuse("it is too small to repay a new version");
+      return make_error<TooSmall>();
 
     if (Error Failure =
             timed("Isochron check", [&] { return check(Chosen.Root); }))
@@ -279,7 +282,9 @@ private:
                     BasicBlock *Original) {
       auto ContinueIf = [&](Value *Condition, StringRef Name) {
         auto *Next = BasicBlock::Create(Host.getContext(), Name, &Host);
-        B.CreateCondBr(Condition, Next, Original);
+        // A small run feels every spill around the call; a large one does not.
+        B.CreateCondBr(Condition, Next, Original,
+                       MDBuilder(B.getContext()).createBranchWeights(1, 15));
         B.SetInsertPoint(Next);
       };
       if (Location)

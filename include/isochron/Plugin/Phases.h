@@ -9,6 +9,18 @@
 
 namespace isochron {
 
+/// The refusal of a nest that is so small that its parts are too.
+struct TooSmall : llvm::ErrorInfo<TooSmall> {
+  static char ID;
+
+  void log(llvm::raw_ostream &OS) const override {
+    OS << "it is too small to repay a new version";
+  }
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+};
+
 /// Generates a faster version of \p C into \p Output and has the host try it
 /// first:
 ///
