@@ -119,7 +119,9 @@ double Mapper::spilledCycles(const Group &G, ArrayRef<Row> Tiled,
       continue;
     if (M.Arrays[Which].Rank > LargestRank + count_if(G.Outer, Follows))
       return HUGE_VAL;
-    Cycles += countElements(N, Which, Users) * FreshElementCycles;
+    // With more dimensions, more of its users walk it against its layout.
+    Cycles += countElements(N, Which, Users) * FreshElementCycles *
+              (M.Arrays[Which].Rank > 3 ? 10 : 1);
   }
   return Cycles;
 }
