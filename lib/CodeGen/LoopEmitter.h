@@ -55,7 +55,6 @@ private:
   void forEachRow(Emission Body);
   void underMasks(llvm::function_ref<llvm::Value *(Member)> Condition,
                   Emission Body);
-  
 
   llvm::IRBuilderBase &B;
   const NestContext &Nest;

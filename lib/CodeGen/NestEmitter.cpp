@@ -231,9 +231,8 @@ Error isochron::emitNest(IRBuilderBase &B, const Model &M,
   Program Code;
   WorkEstimate Work;
   {
-    Budget Limit(M.Context.ctx(),
-                 LoweringOperations +
-                     OperationsPerStatement * M.Statements.size());
+    Budget Limit(M.Context.ctx(), LoweringOperations + OperationsPerStatement *
+                                                           M.Statements.size());
     Code = lowerPlan(M, Deps, P, Options.Target);
     if (Code.IsThreaded)
       Work = estimateWholeNest(M, P, P.PlannedCycles);
