@@ -30,6 +30,7 @@ constexpr int DriverSuccess = 0, DriverOutOfMemory = 2;
 
 struct DriverFunctions {
 #define ISOCHRON_DECLARE(Name, ...) int (*Name)(__VA_ARGS__);
+  // NOLINTNEXTLINE(readability-identifier-naming): CUDA chose the names.
   ISOCHRON_DRIVER_FUNCTIONS(ISOCHRON_DECLARE)
 #undef ISOCHRON_DECLARE
 };
