@@ -1,4 +1,5 @@
 #include "GpuStorage.h"
+#include "Sequence.h"
 #include "isochron/Model/Cells.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Support/Refusal.h"
@@ -49,17 +50,6 @@ static void keepFaster(GpuPart &Best, GpuPart Candidate) {
     Best = std::move(Candidate);
 }
 
-static PlanNode sequenceOf(std::vector<PlanNode> Nodes) {
-  if (Nodes.size() == 1)
-    return std::move(Nodes.front());
-  PlanNode Whole{PlanNode::Sequence};
-  for (const PlanNode &Node : Nodes)
-    append_range(Whole.Statements, Node.Statements);
-  sort(Whole.Statements);
-  Whole.Children = std::move(Nodes);
-  return Whole;
-}
-
 static GpuPart inSequence(std::vector<GpuPart> Parts) {
   GpuPart Whole;
   Whole.KernelTime = 0;
@@ -74,8 +64,8 @@ static GpuPart inSequence(std::vector<GpuPart> Parts) {
          {&GpuLoad::Phases, &GpuLoad::Path, &GpuLoad::Work, &GpuLoad::Sectors})
       Whole.Load.*Total += Part.Load.*Total;
   }
-  Whole.OnHost = sequenceOf(std::move(OnHost));
-  Whole.InBlock = sequenceOf(std::move(InBlock));
+  Whole.OnHost = makeSequence(std::move(OnHost));
+  Whole.InBlock = makeSequence(std::move(InBlock));
   return Whole;
 }
 
@@ -144,7 +134,7 @@ std::optional<PlanNode> GpuMapper::orderInThread(const Group &G) {
       Nodes.push_back(std::move(*Node));
     }
   }
-  return sequenceOf(std::move(Nodes));
+  return makeSequence(std::move(Nodes));
 }
 
 GpuPart GpuMapper::mapParallel(const LoopSpace &Space,

@@ -1,5 +1,6 @@
 #include "isochron/Mapping/Mapper.h"
 #include "Baseline.h"
+#include "Sequence.h"
 #include "Tiling.h"
 #include "Traffic.h"
 #include "isochron/Model/Cells.h"
@@ -58,17 +59,15 @@ static void charge(Mapped &Part, double Cycles) {
 }
 
 static Mapped inSequence(std::vector<Mapped> Parts) {
-  if (Parts.size() == 1)
-    return std::move(Parts.front());
-  Mapped Whole{{PlanNode::Sequence}, {}, 0};
+  Mapped Whole{{}, {}, 0};
+  std::vector<PlanNode> Nodes;
   for (Mapped &Part : Parts) {
     Whole.Price += Part.Price;
     Whole.Cycles += Part.Cycles;
     Whole.IsLatencyBound |= Part.IsLatencyBound;
-    append_range(Whole.Node.Statements, Part.Node.Statements);
-    Whole.Node.Children.push_back(std::move(Part.Node));
+    Nodes.push_back(std::move(Part.Node));
   }
-  sort(Whole.Node.Statements);
+  Whole.Node = makeSequence(std::move(Nodes));
   return Whole;
 }
 
