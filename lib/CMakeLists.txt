@@ -7,7 +7,8 @@ endfunction()
 
 # The polyhedral layers, which know nothing of LLVM IR.
 add_isochron_library(IsochronCore
-  Support Isl Solver Algebra Model Dependence Check Schedule Placement Mapping Report)
+  Support Isl Solver Algebra Model Dependence Check Nonlinear Schedule
+  Placement Mapping Report)
 
 add_isochron_library(IsochronIR Lift CodeGen)
 target_link_libraries(IsochronIR PUBLIC IsochronCore)
