@@ -1,4 +1,5 @@
 #include "isochron/Isl/Context.h"
+#include "isochron/Support/Rationing.h"
 #include "isochron/Support/Refusal.h"
 #include "isl/options.h"
 
@@ -17,7 +18,7 @@ Budget::Budget(isl::ctx Context, unsigned long Operations)
     return;
   isl_ctx_reset_error(Ctx);
   isl_ctx_reset_operations(Ctx);
-  isl_ctx_set_max_operations(Ctx, Operations);
+  isl_ctx_set_max_operations(Ctx, grantOperations(Operations));
 }
 
 Budget::~Budget() {

@@ -23,6 +23,16 @@ struct RangeParser : cl::parser<unsigned> {
   }
 };
 
+struct RationParser : RangeParser<1, NoRation> {
+  using RangeParser::RangeParser;
+
+  bool parse(cl::Option &Flag, StringRef Name, StringRef Text,
+             unsigned &Value) {
+    Value = RandomRation;
+    return Text != "random" && RangeParser::parse(Flag, Name, Text, Value);
+  }
+};
+
 } // namespace
 
 static cl::OptionCategory Category("Isochron options");
@@ -100,6 +110,11 @@ static cl::opt<unsigned> ExactOperationsFlag(
     cl::desc("Operations after which dependences are approximated"), cl::Hidden,
     cl::cat(Category));
 
+static cl::opt<unsigned, false, RationParser> BudgetsFlag(
+    "isochron-budgets", cl::init(NoRation), cl::Hidden, cl::cat(Category),
+    cl::desc("Cap every budget at this many operations, or cut some at "
+             "'random', seeded by the function's name"));
+
 static cl::bits<Printed> PrintFlag(
     "isochron-print", cl::desc("What to print of each nest, to stderr"),
     cl::values(clEnumValN(Printed::Model, "model", "Statements and accesses"),
@@ -128,6 +143,7 @@ Options optionsFromFlags() {
   Result.L2Bytes = L2BytesFlag;
   Result.Trace = TraceFlag;
   Result.ExactOperations = ExactOperationsFlag;
+  Result.Ration = BudgetsFlag;
   Result.Print = PrintFlag.getBits();
   Result.CleanUp = CleanUpFlag;
   Result.ReportFolder = ReportFlag;

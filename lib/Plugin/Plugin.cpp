@@ -5,6 +5,7 @@
 #include "llvm-c/Core.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/xxhash.h"
 #include <dlfcn.h>
 
 using namespace llvm;
@@ -22,6 +23,7 @@ struct IsochronPass : PassInfoMixin<IsochronPass> {
   std::shared_ptr<ModuleOutput> Output;
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) const {
+    rationBudgets(Opts.Ration, xxh3_64bits(F.getName()));
     return preservedIf(!transformFunction(F, FAM, Opts, *Output));
   }
   /// Lets it say why an optnone function is left alone.

@@ -4,6 +4,7 @@
 #define ISOCHRON_PLUGIN_OPTIONS_H
 
 #include "isochron/Schedule/Scheduler.h"
+#include "isochron/Support/Rationing.h"
 
 namespace isochron {
 
@@ -26,6 +27,8 @@ struct Options {
   unsigned VectorBits = 0, VectorRegisters = 0, L1Bytes = 0, L2Bytes = 0;
   /// The budget of exact dependence analysis.
   unsigned ExactOperations = DefaultExactOperations;
+  /// For rationBudgets.
+  unsigned Ration = NoRation;
   /// One bit for each Printed.
   unsigned Print = 0;
   /// The function passes that generated code goes through.
