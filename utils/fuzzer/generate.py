@@ -6,18 +6,16 @@ are dense with one oddity.
 """
 
 import itertools
-import platform
 import random
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 from typing import Sequence, TypeVar
 
-from fuzzer import layout
-from fuzzer.program import (FLOATS, PARAMETERS, Access, Affine, Array,
-                            Assignment, Branch, Call, Case, Comparison,
-                            Expression, Loop, Operation, Overlap, Statement,
-                            Subscript, variable)
+from fuzzer import layout, nonlinear
+from fuzzer.program import (FLOATS, SIZES, Access, Affine, Array, Assignment,
+                            Branch, Call, Case, Comparison, Expression, Loop,
+                            Operation, Overlap, Statement, Subscript, variable)
+from fuzzer.settings import Settings
 
 T = TypeVar("T")
 Scope = tuple[str, ...]
@@ -25,10 +23,10 @@ Scope = tuple[str, ...]
 ELEMENTS = ("double",) * 5 + ("float",) * 4 + (
     "int", "int", "unsigned", "uint8_t", "int16_t", "int64_t")
 COUNTER_TYPES = ("int",) * 7 + ("long", "long", "unsigned", "size_t", "short")
-SCHEDULERS = ("auto",) * 5 + ("darte-vivien", "feautrier", "tvpi")
 # Around the widths of vectors, register tiles and cache tiles.
 EDGES = (2, 4, 6, 8, 12, 16, 16, 24, 32, 32, 48, 64, 64, 96, 128, 256, 512)
-MAX_INSTANCES = 3_000_000
+MAX_INSTANCES = (60_000,) * 12 + (300_000,) * 7 + (3_000_000,)
+EMULATOR_SLOWDOWN = 10
 MAX_ELEMENTS = 200_000
 MAX_DEPTH = 4
 INDEX_FORMS = ("{0} / 2", "{0} % 2", "{0} % 3", "MIN({0}, 5)",
@@ -39,20 +37,7 @@ CALL_FORMS = ("sqrt(fabs({0} + {1}))", "fmin({0}, {1})", "fma({0}, {1}, {0})",
               "exp(-fabs({0} * {1}))", "sqrt({0} + {1} + 1.9)")
 INTEGER_FORMS = ("({0} + {1})", "({0} - {1})", "({0} * {1})", "({0} ^ {1})",
                  "MIN({0}, {1})", "MAX({0}, {1})", "({0} / ({1} % 5 + 6))")
-OTHER_FLAGS = ("-O2", "-g", "-fPIC", "-ffp-contract=off", "-fno-math-errno",
-               "-fno-strict-aliasing")
-# Small caches give many tiles at sizes that run quickly.
-MACHINES = {"l1-bytes": (1024, 4096), "l2-bytes": (2048, 8192, 65536),
-            "vector-bits": (128, 256, 512), "vector-registers": (8, 16, 32)}
-
-
-def runnable_levels() -> list[str]:
-    if platform.machine() != "x86_64":
-        return ["-mcpu=native"]
-    features = Path("/proc/cpuinfo").read_text().split()
-    return [f"-march={level}" for level, feature in (
-        ("x86-64", "sse2"), ("x86-64-v3", "avx2"), ("x86-64-v4", "avx512vl"),
-        ("native", "sse2")) if feature in features]
+LAGS = (1, 2, 2, 3, 4, 5, 7, 8, 16, 17, 33)
 
 
 class Generator:
@@ -66,8 +51,14 @@ class Generator:
         self.counter_type = self.pick(COUNTER_TYPES)
         self.reuse = self.pick((0.1, 0.3, 0.6, 1))
         self.triangles = self.pick((0, 0, 0.4, 0.8))
-        self.sizes = PARAMETERS[:self.pick((1, 3, 3))]
+        self.sizes = SIZES[:self.pick((1, 3, 3))]
         self.arrays: list[Array] = []
+        self.polynomials = self.pick(((),) * 4 + (tuple(self.random.sample(
+            nonlinear.KINDS, self.pick((1, 1, 1, 2)))),))
+        if "packed" in self.polynomials:
+            self.triangles, self.sizes = 0.9, SIZES[:1]
+        # The arrays of rank 1 that hold triangles, and how.
+        self.packings: dict[str, nonlinear.Packing] = {}
 
     def pick(self, choices: Sequence[T]) -> T:
         return self.random.choice(choices)
@@ -77,6 +68,9 @@ class Generator:
 
     def wants(self, feature: str) -> bool:
         return self.chance(self.rates[feature])
+
+    def wants_polynomial(self, kind: str) -> bool:
+        return kind in self.polynomials and self.chance(0.55)
 
     def new_array(self, rank: int, storage: str = "") -> Array:
         element = self.pick(ELEMENTS) if self.wants("mixed") else self.element
@@ -88,7 +82,8 @@ class Generator:
         return self.arrays[-1]
 
     def array(self, rank: int) -> Array:
-        known = [array for array in self.arrays if array.rank == rank]
+        known = [array for array in self.arrays
+                 if array.rank == rank and array.name not in self.packings]
         if known and self.chance(self.reuse):
             return self.pick(known)
         return self.new_array(rank)
@@ -101,9 +96,23 @@ class Generator:
             index *= self.pick((2, 2, 3, -1, -1, 0))
         if self.wants("offset"):
             index += self.pick((-2, -1, -1, 1, 1, 3))
+        for kind, forms in nonlinear.SUBSCRIPTS.items():
+            if self.wants_polynomial(kind):
+                return Subscript(
+                    self.pick(forms)(index, variable(self.pick(scope))))
         if self.wants("non-linear") and self.chance(0.2):
             return Subscript(index, self.pick(INDEX_FORMS))
         return Subscript(index)
+
+    def packed_access(self, counters: Scope) -> Access:
+        if not self.packings or not self.chance(self.reuse):
+            self.packings[self.new_array(1).name] = self.pick(
+                nonlinear.PACKINGS)
+        name = self.pick(list(self.packings))
+        # Triangular loops more often stay below an outer counter.
+        row, column = sorted(counters, reverse=self.chance(0.15))
+        return Access(name, (Subscript(
+            self.packings[name](variable(row), variable(column))),))
 
     def access(self, scope: Scope, counters: Scope | None = None) -> Access:
         if counters is None:
@@ -112,6 +121,8 @@ class Generator:
             counters = tuple(self.random.sample(scope, rank))
             if self.chance(0.6):
                 counters = tuple(sorted(counters))
+        if len(counters) == 2 and self.wants_polynomial("packed"):
+            return self.packed_access(counters)
         return Access(self.array(len(counters)).name,
                       tuple(self.subscript(c, scope) for c in counters))
 
@@ -149,6 +160,8 @@ class Generator:
         return Operation(f"{factor:.3f}{suffix} * {{0}}", (value,))
 
     def condition(self, scope: Scope) -> Expression:
+        if scope and "condition" in self.polynomials:
+            return nonlinear.condition(self.random, scope, self.sizes)
         if not scope or self.chance(0.35):
             return Operation("({0} < {1})",
                              (self.access(scope), self.access(scope)))
@@ -185,7 +198,13 @@ class Generator:
         """A loop inside `scope`, still without its body."""
         low, high = Affine(), variable(self.pick(self.sizes))
         cap = None
-        if scope and self.chance(self.triangles):
+        counter = "ijkl"[len(scope)]
+        for kind, vary in nonlinear.LOOPS.items():
+            if self.wants_polynomial(kind):
+                return vary(self.random, Loop(counter, low, high), scope)
+        if scope and "packed" in self.polynomials and self.chance(0.6):
+            high = variable(scope[-1]) + self.pick((0, 1))
+        elif scope and self.chance(self.triangles):
             outer = variable(self.pick(scope)) + self.pick((0, 0, 1))
             low, high, cap = self.pick((
                 (outer, high, None), (outer, high, None), (low, outer, None),
@@ -203,7 +222,7 @@ class Generator:
         if self.wants("extreme") and self.chance(0.4):
             far = 28_000 if self.counter_type == "short" else 2**31 - 5000
             shift = self.pick((far, -far, -100))
-        return Loop("ijkl"[len(scope)], low, high, (), cap, step, shift)
+        return Loop(counter, low, high, (), cap, step, shift)
 
     def accumulation(self, scope: Scope) -> list[Statement]:
         """Sets a scalar or an element, adds to it in a loop, and uses it."""
@@ -235,7 +254,8 @@ class Generator:
         repeated = len(target.subscripts) < len(scope)
         assignment = self.assignment(target, scope,
                                      self.chance(0.85 if repeated else 0.3))
-        if not self.wants("conditions"):
+        if not (self.wants("conditions")
+                or self.wants_polynomial("condition")):
             return assignment
         otherwise = (self.statement(scope),) if self.chance(0.3) else ()
         return Branch(self.condition(scope), (assignment,), otherwise)
@@ -297,18 +317,35 @@ class Generator:
             return sweeps
         return [Loop("t", Affine(), variable("steps"), tuple(sweeps))]
 
-    def call(self, body: Sequence[Statement], edges: Sequence[int]) -> Call:
-        sizes = [self.pick(edges) + self.pick((-1, 0, 1, 3))
-                 for _ in PARAMETERS]
-        shapes = layout.shapes(body).values()
-        while True:
-            values = Call(tuple(sizes)).values
-            if layout.count_instances(body, values) <= MAX_INSTANCES and all(
-                    layout.count_elements(shape, values) <= MAX_ELEMENTS
-                    for shape in shapes) or max(sizes) == 1:
-                return Call(tuple(sizes))
-            largest = sizes.index(max(sizes))
-            sizes[largest] = (sizes[largest] + 1) // 2
+    def phases(self) -> list[Statement]:
+        """A time loop around nests that cross the same few arrays."""
+        self.reuse = 1
+        for rank in (2, 2, self.pick((1, 2))):
+            self.new_array(rank)
+        nests = [nest for _ in range(self.pick((2, 2, 3)))
+                 for nest in self.block((), self.pick((1, 2, 2, 2)))]
+        return [Loop("t", Affine(), variable("steps"), tuple(nests))]
+
+    def calls(self, body: Sequence[Statement], most: int) -> list[Call]:
+        """Each runs at most `most` assignments."""
+        shapes, trips = layout.shapes(body).values(), layout.trip_counts(body)
+
+        def fits(call: Call) -> bool:
+            values = call.values
+            return layout.count_instances(trips, values) <= most and all(
+                layout.count_elements(shape, values) <= min(most, MAX_ELEMENTS)
+                for shape in shapes)
+
+        def call(edges: Sequence[int]) -> Call:
+            sizes = [*(self.pick(edges) + self.pick((-1, 0, 1, 3))
+                       for _ in SIZES), self.pick(LAGS)]
+            while max(sizes) > 1 and not fits(Call(tuple(sizes))):
+                largest = sizes.index(max(sizes))
+                sizes[largest] = (sizes[largest] + 1) // 2
+            return Call(tuple(sizes))
+
+        return [*map(call, (EDGES, EDGES, EDGES[-6:], EDGES[:1], EDGES[:5])),
+                replace(call(EDGES[:10]), overlap=self.overlap())]
 
     def overlap(self) -> Overlap | None:
         pairs = [(a.name, b.name)
@@ -318,28 +355,21 @@ class Generator:
             return None
         return Overlap(*self.pick(pairs), self.pick((0, 0, 1, 3, 8, 40)))
 
-    def case(self) -> Case:
-        body = (self.stencil() if self.chance(0.25)
-                else self.block((), self.pick((1, 2, 2, 2, 3, 3, 3, 3, 3, 4))))
-        calls = [self.call(body, edges)
-                 for edges in (EDGES, EDGES, EDGES[-6:], EDGES[:1], EDGES[:5])]
-        calls.append(replace(self.call(body, EDGES[:10]),
-                             overlap=self.overlap()))
-        target = self.pick(("cpu", "multicore"))
-        scheduler = self.pick(SCHEDULERS)
-        options = [f"-isochron-target={target}",
-                   f"-isochron-scheduler={scheduler}"]
-        options += ["-isochron-force"] * self.chance(0.9)
-        options += [f"-isochron-{name}={self.pick(values)}"
-                    for name, values in MACHINES.items() if self.chance(0.3)]
-        flags = ["-O3", *(flag for flag in OTHER_FLAGS if self.chance(0.12))]
-        constant_sizes = self.chance(0.2)
-        # Last, so that the rest does not depend on the machine.
-        flags.append(self.pick(runnable_levels()))
-        return Case(tuple(body), tuple(self.arrays), tuple(calls),
-                    self.counter_type, constant_sizes, tuple(flags),
-                    tuple(options))
+    def body(self) -> list[Statement]:
+        if self.chance(0.1):
+            return self.phases()
+        if not self.polynomials and self.chance(0.28):
+            return self.stencil()
+        return self.block((), self.pick((1, 2, 2, 2, 2, 3, 3, 3, 3, 4)))
 
 
-def generate(seed: int) -> Case:
-    return Generator(seed).case()
+def generate(seed: int, settings: Settings) -> Case:
+    generator = Generator(seed)
+    body = generator.body()
+    most = generator.pick(MAX_INSTANCES)
+    if "-isochron-target=gpu" in settings.options:
+        most //= EMULATOR_SLOWDOWN
+    calls = generator.calls(body, most)
+    return Case(seed, tuple(body), tuple(generator.arrays), tuple(calls),
+                generator.counter_type, generator.chance(0.2), settings.flags,
+                settings.options)

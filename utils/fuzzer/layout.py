@@ -1,24 +1,60 @@
-"""Bounds of affine expressions, and from them the shape of each array."""
+"""Bounds of subscripts, and from them the shape of each array."""
 
 import math
 from dataclasses import dataclass
 from typing import Mapping, Sequence
 
-from fuzzer.program import Access, Affine, Assignment, Loop, Statement, walk
+from fuzzer.program import (Access, Affine, Arithmetic, Assignment, Index,
+                            Loop, Statement, walk)
 
 
-def upper_bound(value: Affine, loops: Sequence[Loop]) -> Affine:
+def counter_range(loop: Loop, outer: Sequence[Loop]) -> tuple[Affine, Affine]:
+    """The least and greatest value, in outer counters and parameters."""
+    low = (loop.low if isinstance(loop.low, Affine)
+           else deficit(loop.low, outer) * -1)
+    high = (loop.high if isinstance(loop.high, Affine)
+            else upper_bound(loop.high, outer))
+    if loop.factor:
+        # A negative counter may pass the test although it is above `high`.
+        high += deficit(high, outer)
+    return low, high + -1
+
+
+def reach(value: Arithmetic, loops: Sequence[Loop]) -> tuple[Affine, Affine]:
+    """How far below and above zero `value` can be."""
+    (below, above), (other_below, other_above) = (
+        (deficit(side, loops), excess(side, loops))
+        for side in (value.left, value.right))
+    if value.operator == "+":
+        return below + other_below, above + other_above
+    if value.operator == "-":
+        return below + other_above, above + other_below
+    if value.operator == "*":
+        return (below.times(other_above) + above.times(other_below),
+                above.times(other_above) + below.times(other_below))
+    return below, other_above if value.operator == "%" else above
+
+
+def upper_bound(value: Index, loops: Sequence[Loop]) -> Affine:
     """A function of the parameters that `value` never exceeds in `loops`."""
-    for loop in reversed(loops):
-        rises = value[loop.counter] > 0
-        value = value.substitute(loop.counter,
-                                 loop.high + -1 if rises else loop.low)
+    if isinstance(value, Arithmetic):
+        return reach(value, loops)[1]
+    for depth, loop in reversed(list(enumerate(loops))):
+        if slope := value[loop.counter]:
+            ends = counter_range(loop, loops[:depth])
+            value = value.substitute(loop.counter, ends[slope > 0])
     return value
 
 
-def deficit(value: Affine, loops: Sequence[Loop]) -> Affine:
+def excess(value: Index, loops: Sequence[Loop]) -> Affine:
+    return upper_bound(value, loops).combine(Affine(), max)
+
+
+def deficit(value: Index, loops: Sequence[Loop]) -> Affine:
     """What to add to `value` to make it non-negative at every size."""
-    return upper_bound(value * -1, loops).combine(Affine(), max)
+    if isinstance(value, Arithmetic):
+        return reach(value, loops)[0]
+    return excess(value * -1, loops)
 
 
 def positive(extent: Affine) -> Affine:
@@ -56,13 +92,18 @@ def count_elements(shape: Sequence[Dimension],
     return math.prod(dimension.extent.evaluate(sizes) for dimension in shape)
 
 
-def count_instances(body: Sequence[Statement],
-                    sizes: Mapping[str, int]) -> int:
-    """An upper bound on the assignments that run."""
-    def trips(loops: Sequence[Loop], depth: int) -> int:
-        span = loops[depth].high + loops[depth].low * -1
-        return max(1, upper_bound(span, loops[:depth]).evaluate(sizes))
+def trip_counts(body: Sequence[Statement]) -> list[list[Affine]]:
+    """For each assignment, an upper bound on the length of each loop."""
+    def trips(loops: Sequence[Loop], depth: int) -> Affine:
+        first, last = counter_range(loops[depth], loops[:depth])
+        return upper_bound(last + first * -1 + 1, loops[:depth])
 
-    return sum(math.prod(trips(loops, depth) for depth in range(len(loops)))
-               for node, loops in walk(tuple(body))
-               if isinstance(node, Assignment))
+    return [[trips(loops, depth) for depth in range(len(loops))]
+            for node, loops in walk(tuple(body))
+            if isinstance(node, Assignment)]
+
+
+def count_instances(trips: Sequence[Sequence[Affine]],
+                    sizes: Mapping[str, int]) -> int:
+    return sum(math.prod(max(1, trip.evaluate(sizes)) for trip in nest)
+               for nest in trips)

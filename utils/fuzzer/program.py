@@ -6,15 +6,21 @@ that any edit of the tree gives a program that stays within its arrays.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Callable, Iterator, Mapping
 
-PARAMETERS = ("n", "m", "p", "steps")
+SIZES = ("n", "m", "p", "steps")
+# A lag, step or divisor. Like the sizes it is at least 1.
+LAG = "d"
+PARAMETERS = (*SIZES, LAG)
 FLOATS = ("float", "double")
 
 
 @dataclass(frozen=True)
 class Affine:
+    """A name may be a product of parameters, such as "m*n"."""
+
     terms: tuple[tuple[str, int], ...] = ()
     constant: int = 0
 
@@ -34,6 +40,14 @@ class Affine:
     def __mul__(self, factor: int) -> Affine:
         return self.combine(Affine(), lambda a, _: a * factor)
 
+    def times(self, other: Affine) -> Affine:
+        product = self * other.constant + Affine(other.terms) * self.constant
+        for name, c in self.terms:
+            for other_name, other_c in other.terms:
+                factors = sorted(f"{name}*{other_name}".split("*"))
+                product += variable("*".join(factors)) * (c * other_c)
+        return product
+
     def combine(self, other: Affine, how: Callable[[int, int], int]) -> Affine:
         """Applies `how` coefficient by coefficient."""
         return Affine.of(how(self.constant, other.constant), **{
@@ -44,11 +58,25 @@ class Affine:
         return self + (value + variable(name) * -1) * self[name]
 
     def evaluate(self, values: Mapping[str, int]) -> int:
-        return self.constant + sum(c * values[name] for name, c in self.terms)
+        return self.constant + sum(
+            c * math.prod(values[factor] for factor in name.split("*"))
+            for name, c in self.terms)
 
 
 def variable(name: str) -> Affine:
     return Affine(((name, 1),))
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """One of + - * / %. A divisor is positive."""
+
+    operator: str
+    left: Index
+    right: Index
+
+
+Index = Affine | Arithmetic
 
 
 @dataclass(frozen=True)
@@ -66,7 +94,7 @@ class Array:
 
 @dataclass(frozen=True)
 class Subscript:
-    index: Affine
+    index: Index
     # C text around the index, {0}. It maps any x >= 0 into [0, x].
     form: str = "{0}"
 
@@ -93,7 +121,7 @@ class Comparison:
     relation: str
 
 
-Expression = Access | Operation | Comparison | Affine
+Expression = Access | Operation | Comparison | Index
 
 
 @dataclass(frozen=True)
@@ -115,13 +143,17 @@ class Loop:
     """Runs over [low, min(high, cap))."""
 
     counter: str
-    low: Affine
-    high: Affine
+    low: Index
+    high: Index
     body: tuple[Statement, ...] = ()
     cap: Affine | None = None
     step: int = 1
     # The C variable runs this far above the counter, to reach extreme values.
     shift: int = 0
+    # These two are positive. One multiplies the step, and the other the
+    # counter in an upward loop's test.
+    stride: Affine | None = None
+    factor: Affine | None = None
 
 
 Statement = Assignment | Branch | Loop
@@ -148,6 +180,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Case:
+    seed: int
     body: tuple[Statement, ...]
     arrays: tuple[Array, ...]
     calls: tuple[Call, ...]

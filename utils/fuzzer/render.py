@@ -1,24 +1,33 @@
-"""Writes a case as a C program that prints a hash of each array."""
+"""Writes cases as a C program that prints a hash of each array."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Iterator, Sequence
 
 from fuzzer import layout
-from fuzzer.program import (FLOATS, PARAMETERS, Access, Affine, Array,
-                            Assignment, Branch, Call, Case, Comparison,
-                            Expression, Loop, Operation, Statement, walk)
+from fuzzer.program import (FLOATS, PARAMETERS, Access, Affine, Arithmetic,
+                            Array, Assignment, Branch, Call, Case, Comparison,
+                            Expression, Index, Loop, Operation, Statement,
+                            walk)
 
-DRIVER = Path(__file__).with_name("driver.h").read_text()
+HEADER = Path(__file__).with_name("driver.h")
+DRIVER = HEADER.with_suffix(".c")
 SIGNED_TWIN = {"unsigned": "int", "size_t": "long"}
 ARGUMENT_STORAGE = ("variable", "fixed", "flat")
 
 
-def counts_upward_from_zero(body: Sequence[Statement]) -> bool:
-    return all(
-        node.step > 0 and node.shift >= 0
-        and all(layout.deficit(bound, loops) == Affine()
-                for bound in (node.low, node.high, node.cap or node.low))
-        for node, loops in walk(tuple(body)) if isinstance(node, Loop))
+def needs_signed_counters(body: Sequence[Statement]) -> bool:
+    for node, loops in walk(tuple(body)):
+        values: tuple[Index, ...] = ()
+        if isinstance(node, Loop):
+            if node.step < 0 or node.shift < 0:
+                return True
+            values = (node.low, node.high, node.cap or node.low)
+        elif isinstance(node, Arithmetic):
+            values = (node.left, node.right, node)
+        if any(layout.deficit(value, loops) != Affine() for value in values):
+            return True
+    return False
 
 
 def indent(lines: Iterator[str] | list[str]) -> list[str]:
@@ -34,7 +43,7 @@ class Renderer:
                        if array.name in self.shapes}
         self.shifts: dict[str, int] = {}
         self.counter_type = case.counter_type
-        if not counts_upward_from_zero(case.body):
+        if needs_signed_counters(case.body):
             self.counter_type = SIGNED_TWIN.get(case.counter_type,
                                                 case.counter_type)
 
@@ -51,6 +60,22 @@ class Renderer:
         text = "".join(f" {'-' if minus else '+'} {t}" for minus, t in terms)
         return "-" * terms[0][0] + text[3:]
 
+    def index(self, value: Index, offset: Affine = Affine()) -> str:
+        if isinstance(value, Affine):
+            return self.affine(value + offset)
+        text = (f"({self.index(value.left)}) {value.operator} "
+                f"({self.index(value.right)})")
+        if offset == Affine():
+            return text
+        return f"{text} + ({self.affine(offset)})"
+
+    def name(self, array: Array) -> str:
+        """Globals of several cases share a file."""
+        return array.name + f"_{self.case.seed}" * (array.storage == "global")
+
+    def result(self, array: Array) -> str:
+        return f"{array.name}_{self.case.seed}"
+
     def extents(self, array: Array, call: Call | None = None) -> list[str]:
         """In terms of the parameters, or their values in `call`."""
         extents = [dimension.extent for dimension in self.shapes[array.name]]
@@ -65,7 +90,7 @@ class Renderer:
         indices = []
         for subscript, dimension in zip(access.subscripts,
                                         self.shapes[array.name]):
-            index = self.affine(subscript.index + dimension.origin)
+            index = self.index(subscript.index, dimension.origin)
             indices.append(index if subscript.form == "{0}"
                            else subscript.form.format(f"({index})"))
         if array.storage == "flat":
@@ -73,7 +98,7 @@ class Renderer:
             for index, extent in zip(indices[1:], self.extents(array)[1:]):
                 flat = f"({flat}) * ({extent}) + ({index})"
             indices = [flat]
-        return array.name + "".join(f"[{index}]" for index in indices)
+        return self.name(array) + "".join(f"[{index}]" for index in indices)
 
     def expression(self, node: Expression) -> str:
         if isinstance(node, Access):
@@ -85,18 +110,21 @@ class Renderer:
             left, right = (self.affine(side.combine(Affine(), max)) for side
                            in (node.difference, node.difference * -1))
             return f"({left} {node.relation} {right})"
-        return f"({self.affine(node)})"
+        return f"({self.index(node)})"
 
     def loop_header(self, loop: Loop) -> str:
-        name, stride = loop.counter, abs(loop.step)
+        name = tested = loop.counter
+        stride = self.affine((loop.stride or Affine.of(1)) * abs(loop.step))
         last = loop.shift - (loop.step < 0)
-        low = self.affine(loop.low + loop.shift)
-        high = self.affine(loop.high + last)
+        low = self.index(loop.low, Affine.of(loop.shift))
+        high = self.index(loop.high, Affine.of(last))
+        if loop.factor:
+            tested += f" * ({self.affine(loop.factor)})"
         if loop.cap:
             high = f"MIN({high}, {self.affine(loop.cap + last)})"
         control = (f"{high}; {name} >= {low}; {name} -= {stride}"
                    if loop.step < 0 else
-                   f"{low}; {name} < {high}; {name} += {stride}")
+                   f"{low}; {tested} < {high}; {name} += {stride}")
         return f"for ({self.counter_type} {name} = {control}) {{"
 
     def block(self, body: Sequence[Statement]) -> Iterator[str]:
@@ -108,8 +136,8 @@ class Renderer:
             if isinstance(node, Branch):
                 yield f"if ({self.expression(node.condition)}) {{"
             else:
-                yield self.loop_header(node)
                 self.shifts[node.counter] = node.shift
+                yield self.loop_header(node)
             yield from indent(self.block(node.body))
             if isinstance(node, Branch) and node.otherwise:
                 yield "} else {"
@@ -121,7 +149,7 @@ class Renderer:
         if array.storage in ARGUMENT_STORAGE:
             rows = [] if array.storage == "flat" else extents[1:]
             extents = ["restrict" * array.restrict, *rows]
-        return (f"{array.element} {array.name}"
+        return (f"{array.element} {self.name(array)}"
                 + "".join(f"[{extent}]" for extent in extents))
 
     def stored_in(self, *storage: str) -> list[Array]:
@@ -132,19 +160,24 @@ class Renderer:
         parameters = [f"{size_type} {name}" for name in PARAMETERS]
         if self.case.constant_sizes:
             sizes = self.calls[0].values.items()
-            yield f"enum {{ {', '.join(f'{k} = {v}' for k, v in sizes)} }};"
+            yield from (f"#define {name} {value}" for name, value in sizes)
             parameters = []
         for array in self.stored_in("global"):
             yield f"{self.declaration(array)};"
+        for array in self.stored_in("result"):
+            yield f"{array.element} {self.result(array)};"
         parameters += map(self.declaration, self.stored_in(*ARGUMENT_STORAGE))
         yield "__attribute__((noinline))"
-        yield f"void kernel({', '.join(parameters) or 'void'}) {{"
+        yield (f"void kernel_{self.case.seed}("
+               f"{', '.join(parameters) or 'void'}) {{")
         for array in self.stored_in("local", "result"):
             yield f"  {self.declaration(array)} = {{1}};"
         yield from indent(self.block(self.case.body))
         for array in self.stored_in("result"):
-            yield f"  {array.name}_out = {array.name};"
+            yield f"  {self.result(array)} = {array.name};"
         yield "}"
+        if self.case.constant_sizes:
+            yield from (f"#undef {name}" for name in PARAMETERS)
 
     def count(self, array: Array, call: Call) -> str:
         return " * ".join(self.extents(array, call)) or "1"
@@ -167,43 +200,53 @@ class Renderer:
                     and {call.overlap.first, call.overlap.second} <= names)
 
     def call(self, call: Call) -> Iterator[str]:
-        buffers = []
+        def describe(array: Array, count: str) -> str:
+            return (f'"{array.name}", {count}, sizeof({array.element}), '
+                    f"{int(array.element in FLOATS)}")
+
         for array, count in self.allocations(call):
             yield (f"{array.element} *{array.name} = "
-                   f"allocate(sizeof({array.element}) * {count});")
-            buffers.append((array, array.name, count))
+                   f"allocate({describe(array, count)});")
         if call.overlap and self.overlaps(call):
             yield (f"void *{call.overlap.second} = "
                    f"{call.overlap.first} + {call.overlap.distance};")
-        buffers += [(array, f"&{array.name}", self.count(array, call))
-                    for array in self.stored_in("global")]
-        buffers += [(array, f"&{array.name}_out", "1")
-                    for array in self.stored_in("result")]
-        described = [(array.name, f"{address}, {count}, sizeof({array.element}"
-                      f"), {int(array.element in FLOATS)}")
-                     for array, address, count in buffers]
-        yield from (f"fill({buffer});" for _, buffer in described)
+        for array in self.stored_in("global"):
+            yield (f"watch(&{self.name(array)}, "
+                   f"{describe(array, self.count(array, call))});")
+        for array in self.stored_in("result"):
+            yield f"watch(&{self.result(array)}, {describe(array, '1')});"
         arguments = [*map(str, () if self.case.constant_sizes else call.sizes),
                      *(f"(void *){array.name}"
                        for array in self.stored_in(*ARGUMENT_STORAGE))]
-        yield "errno = 0;"
-        yield f"kernel({', '.join(arguments)});"
-        yield 'printf("errno %d\\n", errno);'
-        yield from (f'show("{name}", {buffer});' for name, buffer in described)
+        yield f"kernel_{self.case.seed}({', '.join(arguments)});"
+        yield "showResults();"
 
     def program(self) -> Iterator[str]:
-        flags = [*self.case.flags,
-                 *(f"-mllvm {option}" for option in self.case.options)]
-        yield f"// isochron-cc {' '.join(flags)} -lm"
-        yield DRIVER
-        for array in self.stored_in("result"):
-            yield f"{array.element} {array.name}_out;"
         yield from self.kernel()
-        yield "\n__attribute__((optnone)) int main(void) {"
+        yield ("\n__attribute__((optnone)) "
+               f"void run_{self.case.seed}(void) {{")
         for call in self.calls:
             yield from indent(["{", *indent(self.call(call)), "}"])
         yield "}\n"
 
 
+@lru_cache(maxsize=256)
 def render(case: Case) -> str:
+    """The kernel and the function that calls it."""
     return "\n".join(Renderer(case).program())
+
+
+def render_main(cases: Sequence[Case]) -> str:
+    runs = (f"runApart({case.seed}, run_{case.seed});" for case in cases)
+    return "\n".join(["__attribute__((optnone)) int main(void) {",
+                      *indent(runs), "}\n"])
+
+
+def render_alone(cases: Sequence[Case]) -> str:
+    """A program that needs no other file, headed by its command."""
+    flags = [*cases[0].flags,
+             *(f"-mllvm {option}" for option in cases[0].options)]
+    return "\n".join([
+        f"// isochron-cc {' '.join(flags)} -lm", HEADER.read_text(),
+        *map(render, cases), render_main(cases), "#pragma clang optimize off",
+        DRIVER.read_text().replace(f'#include "{HEADER.name}"\n', "")])

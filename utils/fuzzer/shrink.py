@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Any, Callable, Iterator
 
-from fuzzer.program import (Access, Affine, Array, Assignment, Branch, Call,
-                            Case, Loop, Operation, Subscript, parts, with_part)
-from fuzzer.render import render
+from fuzzer.program import (Access, Affine, Arithmetic, Array, Assignment,
+                            Branch, Call, Case, Loop, Operation, Subscript,
+                            parts, with_part)
+from fuzzer.render import render_alone
 
 
 def substitute(node: Any, counter: str, value: Affine) -> Any:
@@ -28,8 +29,8 @@ def simpler_block(body: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
         if isinstance(node, Branch):
             yield before + node.body + node.otherwise + after
         elif isinstance(node, Loop):
-            first_trip = substitute(node.body, node.counter, node.low)
-            yield before + first_trip + after
+            first = node.low if isinstance(node.low, Affine) else Affine()
+            yield before + substitute(node.body, node.counter, first) + after
 
 
 def simpler_case(case: Case) -> Iterator[Case]:
@@ -50,7 +51,8 @@ def simpler_root(node: Any) -> Iterator[Any]:
     elif isinstance(node, Loop):
         yield from (replace(node, body=b) for b in simpler_block(node.body))
         yield from (replace(node, cap=None), replace(node, shift=0),
-                    replace(node, step=1))
+                    replace(node, step=1), replace(node, stride=None),
+                    replace(node, factor=None))
     elif isinstance(node, Branch):
         yield replace(node, otherwise=())
     elif isinstance(node, Assignment):
@@ -62,6 +64,8 @@ def simpler_root(node: Any) -> Iterator[Any]:
             if isinstance(operand, Access):
                 yield replace(node, operands=with_part(node.operands, position,
                                                        Operation("1")))
+    elif isinstance(node, Arithmetic):
+        yield from (node.left, node.right)
     elif isinstance(node, Subscript):
         yield Subscript(node.index)
     elif isinstance(node, Affine):
@@ -86,13 +90,13 @@ def simpler(node: Any) -> Iterator[Any]:
 
 def shrink(case: Case, still_fails: Callable[[Case], bool],
            attempts: int) -> Case:
-    tried = {render(case)}
+    tried = {render_alone([case])}
     # Resuming where the last edit succeeded skips the ones that just failed.
     resume = 0
     while True:
         candidates = list(enumerate(simpler(case)))
         for position, candidate in candidates[resume:] + candidates[:resume]:
-            text = render(candidate)
+            text = render_alone([candidate])
             if text in tried:
                 continue
             if len(tried) > attempts:
