@@ -7,6 +7,7 @@
 #include "isochron/Lift/AffineEmitter.h"
 #include "isochron/Runtime/Gpu/Offload.h"
 #include "isochron/Support/Refusal.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace isochron;
 using namespace llvm;
@@ -219,12 +220,12 @@ static int64_t boundArguments(const Model &M, const Bindings &Values) {
   return Count;
 }
 
-Expected<Value *> isochron::emitOffload(IRBuilderBase &B, const Model &M,
-                                        ArrayRef<Dependence> Deps,
+Expected<Value *> isochron::emitOffload(IRBuilderBase &B, const Model &Original,
                                         const GpuPlan &P,
                                         ArrayRef<double> HostCycles,
                                         const Bindings &Values,
                                         const EmitOptions &Options) {
+  const Model &M = P.M;
   Expected<DeviceNeeds> Needs = findDeviceNeeds(M, Values);
   if (!Needs)
     return Needs.takeError();
@@ -235,7 +236,7 @@ Expected<Value *> isochron::emitOffload(IRBuilderBase &B, const Model &M,
   WorkEstimate Saving;
   {
     Budget Limit(M.Context.ctx(), LoweringOperations);
-    if (Error E = lowerTransfers(M, Deps, P, Copies))
+    if (Error E = lowerTransfers(M, P.Deps, P, Copies))
       return E;
     if (Error E = Limit.check("generating its copies"))
       return E;
@@ -244,8 +245,9 @@ Expected<Value *> isochron::emitOffload(IRBuilderBase &B, const Model &M,
     for (double Cycles : HostCycles)
       Nanoseconds.push_back(Cycles / HostCyclesPerNanosecond -
                             P.NanosecondsPerInstance);
-    Saving = estimateWork(M, P.Root.Statements, Nanoseconds,
-                          [&](unsigned S) { return M.Statements[S].Domain; });
+    Saving = estimateWork(
+        Original, to_vector(seq<unsigned>(HostCycles.size())), Nanoseconds,
+        [&](unsigned S) { return Original.Statements[S].Domain; });
     if (Error E = Limit.check("generating its kernels"))
       return E;
   }

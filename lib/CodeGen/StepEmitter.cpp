@@ -119,8 +119,13 @@ Value *StepEmitter::emitOperation(const Step &S, const Operation &Op, Member Of,
     return Nest.Values.Inputs[Op.Ref];
   if (Op.Kind == Operation::Index) {
     Value *Wide = Values.emit(S.Indices[Op.Ref], Of);
-    return B.CreateSExtOrTrunc(
+    Value *Bits = B.CreateSExtOrTrunc(
         Wide, Wide->getType()->getWithNewBitWidth(Op.Type.Bits));
+    // A reduction's identity may be a floating-point number.
+    return Op.Type.Kind == ValueType::Float
+               ? B.CreateBitCast(
+                     Bits, Bits->getType()->getWithNewType(typeOf(B, Op.Type)))
+               : Bits;
   }
   Value *Mask = Values.both(Values.Current.Masks[Of.Vector],
                             Op.Predicate ? Earlier[*Op.Predicate] : nullptr);

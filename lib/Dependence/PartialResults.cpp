@@ -1,4 +1,5 @@
 #include "isochron/Dependence/PartialResults.h"
+#include "isochron/Dependence/Dependences.h"
 #include "isochron/Dependence/Reductions.h"
 #include "isochron/Model/Cells.h"
 #include "isochron/Model/Reader.h"
@@ -10,14 +11,22 @@ using namespace llvm;
 
 constexpr unsigned long ExpansionOperations = 500'000;
 
-static int64_t identityOf(Operation::Combiner Combines, unsigned Bits) {
+/// As bits. A floating-point minimum or maximum has none, since its flags may
+/// rule out infinities.
+static std::optional<int64_t> identityOf(Operation::Combiner Combines,
+                                         ValueType Type) {
+  bool IsFloat = Type.Kind == ValueType::Float;
+  if (IsFloat && Combines != Operation::Add && Combines != Operation::Mul)
+    return std::nullopt;
   switch (Combines) {
   case Operation::Mul:
-    return 1;
+    return !IsFloat          ? 1
+           : Type.Bits == 32 ? bit_cast<int32_t>(1.0F)
+                             : bit_cast<int64_t>(1.0);
   case Operation::Min:
-    return APInt::getSignedMaxValue(Bits).getSExtValue();
+    return APInt::getSignedMaxValue(Type.Bits).getSExtValue();
   case Operation::Max:
-    return APInt::getSignedMinValue(Bits).getSExtValue();
+    return APInt::getSignedMinValue(Type.Bits).getSExtValue();
   case Operation::UMin:
   case Operation::And:
     return -1;
@@ -26,81 +35,103 @@ static int64_t identityOf(Operation::Combiner Combines, unsigned Bits) {
   }
 }
 
-static void addAccess(Statement &S, unsigned Which, const Array &Of,
-                      bool IsWrite) {
-  isl::map Cells =
-      isl::multi_aff(AffineForm::iterator(S.depth() - 1, S.depth()).on(S))
-          .as_map();
-  if (Of.Rank == 0)
-    Cells = Cells.project_out(isl::dim::out, 0, 1);
-  S.Accesses.push_back(
-      makeAccess(Which, IsWrite, Cells.set_range_tuple(Of.Name), S.Domain));
+std::vector<Accumulation> isochron::findAccumulations(const Model &M,
+                                                      unsigned Which) {
+  const Statement &S = M.Statements[Which];
+  std::vector<Operation::Combiner> Updates = findReductions(S);
+  std::vector<Accumulation> Found;
+  for (auto [Position, Op] : enumerate(S.Body)) {
+    if (Op.Kind != Operation::Store || Op.Offset ||
+        Updates[Op.Ref] == Operation::None)
+      continue;
+    const Access &Cell = S.Accesses[Op.Ref];
+    ValueType Type = M.Arrays[Cell.Array].Element;
+    unsigned LeastBits = Type.Kind == ValueType::Float ? 32 : 8;
+    if (Type.Bits < LeastBits || Type.Bits > 64 ||
+        count_if(S.Accesses,
+                 [&](const Access &A) { return A.Array == Cell.Array; }) != 2)
+      continue;
+    unsigned Loop = 0;
+    for (const isl::pw_aff &Subscript : Cell.Subscripts)
+      Loop = std::max<unsigned>(Loop, bit_width(iteratorsOf(Subscript)));
+    for (unsigned User : findUsers(M, Cell.Array))
+      if (User != Which)
+        Loop = std::max(Loop, countSharedLoops(S, M.Statements[User]));
+    if (Loop < S.depth())
+      Found.push_back({Which, unsigned(Position), Loop});
+  }
+  return Found;
 }
 
-/// An empty statement over the values of the innermost iterator of \p S.
-static Statement besideNest(const Statement &S, StringRef Prefix, int Place) {
+/// An empty statement at \p Place in depth \p Loop, over the iterators of \p S
+/// that \p Keep leaves.
+static Statement besideLoops(const Statement &S, StringRef Prefix,
+                             const isl::map &Keep, unsigned Loop, unsigned Kept,
+                             int Place) {
   std::string Name = (Prefix + S.Name).str();
-  isl::set Values = S.Domain.project_out(isl::dim::set, 0, S.depth() - 1);
-  Statement Beside{
-      Name, Values.set_tuple_id(Name), {S.Iterators.back()}, {Place, 0}};
+  Statement Beside{Name, S.Domain.apply(Keep).set_tuple_id(Name), S.Iterators,
+                   S.Position};
+  Beside.Iterators.erase(Beside.Iterators.begin() + Loop,
+                         Beside.Iterators.begin() + Kept);
+  Beside.Position.resize(Loop);
+  Beside.Position.push_back(Place);
+  Beside.Position.resize(Beside.depth() + 1);
   Beside.Line = S.Line;
   return Beside;
 }
 
-/// The store of the reduction that statement \p Which makes, if it is to
-/// expand.
-static const Operation *findUpdate(const Model &M, unsigned Which) {
-  const Statement &S = M.Statements[Which];
-  if (S.depth() < 2)
-    return nullptr;
-  std::vector<Operation::Combiner> Updates = findReductions(S);
-  for (const Operation &Op : S.Body) {
-    if (Op.Kind != Operation::Store || Updates[Op.Ref] == Operation::None)
-      continue;
-    unsigned Target = S.Accesses[Op.Ref].Array;
-    const Array &Of = M.Arrays[Target];
-    if (Of.Rank == 0 && Of.Element.Kind == ValueType::Integer &&
-        Of.Element.Bits >= 8 && Of.Element.Bits <= 64 &&
-        S.Body[Op.Operands.front()].Operands.size() == 2 &&
-        count_if(S.Accesses,
-                 [&](const Access &A) { return A.Array == Target; }) == 2 &&
-        none_of(findUsers(M, Target), [&](unsigned User) {
-          return User != Which &&
-                 M.Statements[User].Position.front() == S.Position.front();
-        }))
-      return &Op;
-  }
-  return nullptr;
+/// Frees the places on either side of \p Position's in depth \p Loop.
+static void makeRoom(Model &M, SmallVector<int, 5> Position, unsigned Loop) {
+  for (Statement &Other : M.Statements)
+    if (Other.depth() >= Loop &&
+        std::equal(Position.begin(), Position.begin() + Loop,
+                   Other.Position.begin())) {
+      int &Place = Other.Position[Loop];
+      Place += (Place >= Position[Loop]) + (Place > Position[Loop]);
+    }
 }
 
-static void expand(Model &M, unsigned Which, const Operation &Store) {
-  Statement &S = M.Statements[Which];
+void isochron::expandAccumulation(Model &M, Accumulation Sum, unsigned Kept) {
+  Statement &S = M.Statements[Sum.Statement];
+  const Operation &Store = S.Body[Sum.Store];
   Operation Combine = S.Body[Store.Operands.front()];
-  unsigned Scalar = S.Accesses[Store.Ref].Array, Partial = M.Arrays.size();
-  ValueType Type = M.Arrays[Scalar].Element;
+  unsigned Whole = S.Accesses[Store.Ref].Array, Partial = M.Arrays.size();
+  ValueType Type = M.Arrays[Whole].Element;
+  std::string Name = M.Arrays[Whole].Name + "_of_" + S.Name;
   M.Arrays.push_back(
-      {M.Arrays[Scalar].Name + "_of_" + S.Name, 1, Type, /*IsTemporary=*/true});
-  for (unsigned Ref = 0; Ref < S.Accesses.size(); ++Ref)
-    if (S.Accesses[Ref].Array == Scalar) {
-      addAccess(S, Partial, M.Arrays.back(), S.Accesses[Ref].IsWrite);
-      S.Accesses[Ref] = S.Accesses.back();
-      S.Accesses.pop_back();
-    }
+      {Name, Sum.Loop + S.depth() - Kept, Type, /*IsTemporary=*/true});
+  isl::map Keep = isl::set::universe(S.Domain.get_space())
+                      .identity()
+                      .project_out(isl::dim::out, Sum.Loop, Kept - Sum.Loop);
+  isl::map Cells = S.Accesses[Store.Ref].Relation.apply_domain(Keep);
+  auto AddAccess = [&](Statement &To, unsigned Array, bool IsWrite) {
+    isl::map Touched = Array == Partial
+                           ? isl::set::universe(To.Domain.get_space())
+                                 .identity()
+                                 .set_range_tuple(Name)
+                           : Cells.set_domain_tuple(To.Name);
+    To.Accesses.push_back(makeAccess(Array, IsWrite, Touched, To.Domain));
+  };
+  for (Access &A : S.Accesses)
+    if (A.Array == Whole)
+      A = makeAccess(Partial, A.IsWrite, Keep.set_range_tuple(Name), S.Domain);
 
-  int Place = S.Position.front();
-  for (Statement &Other : M.Statements)
-    Other.Position.front() +=
-        (Other.Position.front() >= Place) + (Other.Position.front() > Place);
-  Statement Start = besideNest(S, "start_", Place);
-  Start.Indices.emplace_back(
-      AffineForm{{}, {}, identityOf(Combine.Combines, Type.Bits)}.on(Start));
-  addAccess(Start, Partial, M.Arrays.back(), /*IsWrite=*/true);
+  makeRoom(M, S.Position, Sum.Loop);
+  int Place = S.Position[Sum.Loop];
+  Statement Start = besideLoops(S, "start_", Keep, Sum.Loop, Kept, Place - 1);
+  AddAccess(Start, Partial, /*IsWrite=*/true);
   Start.Body = {{Operation::Index, 0, Type}, {Operation::Store, 0, Type, {0}}};
+  if (std::optional<int64_t> Identity = identityOf(Combine.Combines, Type)) {
+    Start.Indices.emplace_back(AffineForm{{}, {}, *Identity}.on(Start));
+  } else {
+    AddAccess(Start, Whole, /*IsWrite=*/false);
+    Start.Body.front() = {Operation::Load, 1, Type};
+  }
 
-  Statement Total = besideNest(S, "total_", Place + 2);
-  addAccess(Total, Scalar, M.Arrays[Scalar], /*IsWrite=*/false);
-  addAccess(Total, Partial, M.Arrays.back(), /*IsWrite=*/false);
-  addAccess(Total, Scalar, M.Arrays[Scalar], /*IsWrite=*/true);
+  Statement Total = besideLoops(S, "total_", Keep, Sum.Loop, Kept, Place + 1);
+  AddAccess(Total, Whole, /*IsWrite=*/false);
+  AddAccess(Total, Partial, /*IsWrite=*/false);
+  AddAccess(Total, Whole, /*IsWrite=*/true);
   Combine.Operands = {0, 1};
   Total.Body = {{Operation::Load, 0, Type},
                 {Operation::Load, 1, Type},
@@ -110,21 +141,24 @@ static void expand(Model &M, unsigned Which, const Operation &Store) {
   for (const Statement *New : {&Start, &Total})
     M.Statements.insert(find_if(M.Statements,
                                 [&](const Statement &Other) {
-                                  return Other.Position.front() >
-                                         New->Position.front();
+                                  return New->Position < Other.Position;
                                 }),
                         *New);
 }
 
 void isochron::keepPartialResults(Model &M) {
-  for (unsigned Which = 0; Which < M.Statements.size(); ++Which) {
-    const Operation *Store = findUpdate(M, Which);
-    if (!Store)
-      continue;
-    Budget Work(M.Context.ctx(), ExpansionOperations);
-    Model Expanded = M;
-    expand(Expanded, Which, *Store);
-    if (!Work.failed())
-      M = std::move(Expanded);
-  }
+  for (unsigned Which = 0; Which < M.Statements.size(); ++Which)
+    for (Accumulation Sum : findAccumulations(M, Which)) {
+      const Statement &S = M.Statements[Which];
+      const Array &Of = M.Arrays[S.Accesses[S.Body[Sum.Store].Ref].Array];
+      if (S.depth() < 2 || Sum.Loop != 0 || Of.Rank != 0 ||
+          Of.Element.Kind != ValueType::Integer)
+        continue;
+      Budget Work(M.Context.ctx(), ExpansionOperations);
+      Model Expanded = M;
+      expandAccumulation(Expanded, Sum, S.depth() - 1);
+      if (!Work.failed())
+        M = std::move(Expanded);
+      break;
+    }
 }

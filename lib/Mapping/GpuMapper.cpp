@@ -332,7 +332,7 @@ Expected<GpuPlan> isochron::mapToGpu(const Model &M, ArrayRef<Dependence> Deps,
     return refuse("none of its loops can run in parallel");
 
   double Time = Best.time();
-  GpuPlan P{std::move(Best.OnHost), std::move(Best.Staged)};
+  GpuPlan P{M, Deps, std::move(Best.OnHost), std::move(Best.Staged)};
   for (auto [Which, A] : enumerate(M.Arrays)) {
     P.Storage.push_back(chooseStorage(N, P, Which, Options.UsePlacement));
     if (!A.IsTemporary)
@@ -380,7 +380,8 @@ static void describePath(const Model &M, const GpuPlan &P, unsigned Which,
   }
 }
 
-std::string isochron::summarise(const Model &M, const GpuPlan &P) {
+std::string isochron::summarise(const GpuPlan &P) {
+  const Model &M = P.M;
   auto Weight = [&](unsigned S) {
     return std::pair(M.Statements[S].depth(), M.Statements[S].Body.size());
   };

@@ -81,8 +81,8 @@ public:
     if (IsTooSmall)
       return make_error<TooSmall>();
 
-    if (Error Failure =
-            timed("Isochron check", [&] { return check(Chosen.Root); }))
+    if (Error Failure = timed("Isochron check",
+                              [&] { return check(M, Deps, Chosen.Root); }))
       return Failure;
     if (Error Failure = timed("Isochron emission", [&] { return emit(); }))
       return Failure;
@@ -93,7 +93,7 @@ public:
     divertTo(
         Output.adopt(std::move(Code), *Entry, Host, Location, isLongNest(M)));
     if (Offload)
-      return "on the GPU, " + summarise(M, *Offload);
+      return "on the GPU, " + summarise(*Offload);
     return summarise(M, usesCpuPlan() ? Chosen : Wide.back().Chosen) +
            describeVersions(Wide, usesCpuPlan()) + describeRungs() + WhyOnCpu;
   }
@@ -181,10 +181,11 @@ private:
             mapToGpu(M, Deps, hostCycles(), {Opts.Scheduler, Opts.UsePlacement})
                 .moveInto(Offload))
       return Failure;
-    show(Printed::Plan, "GPU plan", [&] { print(errs(), M, Offload->Root); });
+    show(Printed::Plan, "GPU plan",
+         [&] { print(errs(), Offload->M, Offload->Root); });
     if (!Opts.Force && !Offload->IsProfitable)
       return refuse("the copies and launches would cost more than they save");
-    return check(Offload->Root);
+    return check(Offload->M, Offload->Deps, Offload->Root);
   }
 
   void stayOnCpuAfter(Error Refusal) {
@@ -196,8 +197,8 @@ private:
 
   /// Has the entry function return at once if the device ran the nest.
   Error tryDeviceFirst(IRBuilderBase &B, const Bindings &Values) {
-    Expected<Value *> Ran = emitOffload(B, M, Deps, *Offload, hostCycles(),
-                                        Values, {Target, Opts.Force});
+    Expected<Value *> Ran =
+        emitOffload(B, M, *Offload, hostCycles(), Values, {Target, Opts.Force});
     if (!Ran)
       return Ran.takeError();
     auto *Done = BasicBlock::Create(Host.getContext(), "offloaded", Entry);
@@ -208,7 +209,8 @@ private:
     return Error::success();
   }
 
-  Error check(const PlanNode &Root) const {
+  static Error check(const Model &M, ArrayRef<Dependence> Deps,
+                     const PlanNode &Root) {
     if (Error Failure = checkPlan(M, Deps, Root))
       return refuse("the checker did not accept the new order: " +
                     toString(std::move(Failure)));

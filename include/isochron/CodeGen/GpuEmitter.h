@@ -10,13 +10,13 @@ namespace isochron {
 
 /// Emits, at the end of the builder's block, code that tries to run the nest on
 /// the device, and returns an i1 that says whether it did. If it did not, the
-/// program's data is untouched. \p HostCycles is as for mapToGpu.
+/// program's data is untouched. \p Original and \p HostCycles are what
+/// mapToGpu was given.
 ///
 /// The functions of Runtime/Gpu/Offload.h are declared in the current module.
 /// A refusal completes "it stays on the CPU: ...", and has emitted nothing.
 llvm::Expected<llvm::Value *>
-emitOffload(llvm::IRBuilderBase &B, const Model &M,
-            llvm::ArrayRef<Dependence> Deps, const GpuPlan &P,
+emitOffload(llvm::IRBuilderBase &B, const Model &Original, const GpuPlan &P,
             llvm::ArrayRef<double> HostCycles, const Bindings &Values,
             const EmitOptions &Options);
 

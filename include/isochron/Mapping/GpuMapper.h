@@ -63,6 +63,9 @@ struct DeviceStorage {
 };
 
 struct GpuPlan {
+  /// The nest as the device runs it: reductions may have partial results.
+  Model M;
+  std::vector<Dependence> Deps;
   PlanNode Root;
   /// By statement.
   std::map<unsigned, Staging> Staged;
@@ -88,7 +91,7 @@ llvm::Expected<GpuPlan> mapToGpu(const Model &M,
                                  const GpuMappingOptions &Options);
 
 /// What the plan does, in the source's names, as a phrase for a remark.
-std::string summarise(const Model &M, const GpuPlan &P);
+std::string summarise(const GpuPlan &P);
 
 } // namespace isochron
 
