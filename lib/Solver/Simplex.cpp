@@ -6,6 +6,7 @@
 /// violated, and the columns are sparse. isl's dense tableau takes seconds on
 /// programs that this solves in milliseconds.
 #include "isochron/Solver/LinearProgram.h"
+#include "isochron/Support/Rationing.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <numeric>
@@ -17,6 +18,8 @@ namespace {
 
 constexpr int64_t MaxWork = 100'000'000;
 constexpr unsigned MaxBranches = 400;
+
+int64_t grantWork() { return static_cast<int64_t>(grantOperations(MaxWork)); }
 
 /// Coordinate 0 is the denominator, then come the objectives and the variables.
 using Sparse = llvm::SmallVector<LinearExpr::Term, 2>;
@@ -241,14 +244,14 @@ Solution Simplex::apex() const {
 }
 
 Solution LinearProgram::solveRational() const {
-  int64_t WorkLeft = MaxWork;
+  int64_t WorkLeft = grantWork();
   Simplex Cone(*this, WorkLeft);
   Solution::Outcome Status = Cone.optimize();
   return Status == Solution::Found ? Cone.apex() : Solution{Status};
 }
 
 Solution LinearProgram::solveInteger() const {
-  int64_t WorkLeft = MaxWork;
+  int64_t WorkLeft = grantWork();
   std::vector<Simplex> Open{Simplex(*this, WorkLeft)};
   std::optional<Simplex> Best;
   bool IsComplete = true;
