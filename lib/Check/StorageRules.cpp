@@ -110,11 +110,8 @@ std::vector<unsigned> findLoadsFeeding(const Statement &S, unsigned Last) {
       continue;
     if (Op.Kind == Operation::Load)
       Loads.push_back(Position);
-    for (unsigned Operand : Op.Operands)
+    for (unsigned Operand : Op.inputs())
       IsNeeded[Operand] = true;
-    for (std::optional<unsigned> Operand : {Op.Predicate, Op.Offset})
-      if (Operand)
-        IsNeeded[*Operand] = true;
   }
   return Loads;
 }

@@ -301,7 +301,7 @@ void LoopEmitter::emitBody(const Loop &L, Value *First, const Gang &Inside) {
 
 void LoopEmitter::emitUniform(const Loop &L, Range Bounds) {
   if (L.stepping() == PlanNode::Lanes)
-    return emitLanes(L, Bounds);
+    return emitAligned(L, Bounds);
   Gang Single = Values.Current;
   // Under a mask, an innermost jam would only make more code.
   if (L.stepping() == PlanNode::Jam && !IsRemainder &&
@@ -318,6 +318,40 @@ void LoopEmitter::emitUniform(const Loop &L, Range Bounds) {
   emitCount(B, Bounds.Low, Bounds.High, L.Stride,
             [&](Value *Counter) { emitBody(L, Counter, Single); });
   Steps.forget();
+}
+
+/// A vector that straddles two cache lines costs twice, so an innermost loop
+/// first runs up to where its store is aligned.
+void LoopEmitter::emitAligned(const Loop &L, Range Bounds) {
+  constexpr uint64_t LeastVectors = 8;
+  unsigned Lanes = L.Above.Loop->VectorLength;
+  Value *Head = nullptr;
+  if (!IsRemainder && Nest.Target.hasMasksFor(Nest.Target.VectorBits / Lanes) &&
+      isl_ast_node_get_type(L.Body.get()) == isl_ast_node_user) {
+    Gang Wide = Values.Current;
+    Wide.LanesIterator = L.Iterator;
+    Wide.Lanes = Lanes;
+    Values.bind(L.Iterator, Bounds.Low);
+    withGang(Wide, [&] {
+      Head = Steps.countUnalignedLanes(
+          isl::manage(isl_ast_node_user_get_expr(L.Body.get())));
+    });
+  }
+  if (!Head)
+    return emitLanes(L, Bounds);
+  Value *One = B.getInt64(1);
+  Value *IsLong = B.CreateICmpSGE(B.CreateSub(Bounds.High, Bounds.Low),
+                                  B.getInt64(LeastVectors * Lanes));
+  Head = B.CreateSelect(IsLong, Head, B.getInt64(0));
+  Value *Aligned = B.CreateAdd(Bounds.Low, Head);
+  // Two trips round one copy of the code.
+  emitCount(B, B.CreateZExt(B.CreateIsNull(Head), B.getInt64Ty()), One, 1,
+            [&](Value *Part) {
+              Value *IsHead = B.CreateIsNull(Part);
+              emitLanes(L, {B.CreateSelect(IsHead, Bounds.Low, Aligned),
+                            B.CreateSelect(IsHead, B.CreateSub(Aligned, One),
+                                           Bounds.High)});
+            });
 }
 
 void LoopEmitter::emitLanes(const Loop &L, Range Bounds) {

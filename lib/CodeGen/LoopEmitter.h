@@ -47,6 +47,7 @@ private:
   void emitRemainder(const Loop &L, Range Limits);
   void emitMasked(const Loop &L, Range Limits);
   void emitUniform(const Loop &L, Range Bounds);
+  void emitAligned(const Loop &L, Range Bounds);
   void emitLanes(const Loop &L, Range Bounds);
   void emitBody(const Loop &L, llvm::Value *First, const Gang &Inside);
 

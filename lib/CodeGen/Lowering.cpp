@@ -57,7 +57,7 @@ private:
   isl::set valuesOf(const PlanNode &Loop, const Place &Inside) const;
   Fragment makeSpacer(const isl::set &Values);
   Fragment lowerLoop(const PlanNode &Loop, Place Here);
-  Fragment lowerStatement(unsigned Which, const Place &Here);
+  Fragment lowerStatement(const PlanNode &Leaf, const Place &Here);
   Fragment lowerPack(OperationRef Value, const PlanNode &Variant, Place &Here);
   Fragment lowerTiles(const PlanNode &Node, const Place &Here);
   void describeBoxes(TileCall &Call, ArrayRef<Row> Outside) const;
@@ -191,8 +191,11 @@ Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop,
   return Body;
 }
 
-Fragment Lowerer::lowerStatement(unsigned Which, const Place &Here) {
+Fragment Lowerer::lowerStatement(const PlanNode &Leaf, const Place &Here) {
+  unsigned Which = Leaf.Statements.front();
   Step Own = makeStep(Which, Here);
+  for (OperationRef Stream : Leaf.Prefetched)
+    Own.Accesses[Own.Body[Stream.Operation].Ref].IsPrefetched = true;
   SmallVector<unsigned> Effects;
   for (auto [Position, Op] : enumerate(Own.Body)) {
     auto Packed = Here.Packs.find({Which, Position});
@@ -388,7 +391,7 @@ Fragment Lowerer::lower(const PlanNode &Node, Place Here) {
   for (auto [Scope, Entry] : make_range(Scopes.equal_range(&Node)))
     Here.Temporaries[Entry.first] = Entry.second;
   if (Node.Kind == PlanNode::Statement)
-    return lowerStatement(Node.Statements.front(), Here);
+    return lowerStatement(Node, Here);
   if (Node.Kind == PlanNode::Tiles)
     return lowerTiles(Node, Here);
   if (Node.Kind == PlanNode::Loop)

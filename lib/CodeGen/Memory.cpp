@@ -148,9 +148,36 @@ static Value *maskByOwner(IRBuilderBase &B, Value *Mask, ArrayRef<int> Owners) {
                                Constant::getNullValue(Ty), Owners);
 }
 
+void Memory::prefetch(Value *Pointer) {
+  B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                    {Pointer, /*Write=*/B.getInt32(0),
+                     /*Locality=*/B.getInt32(3), /*Data=*/B.getInt32(1)});
+}
+
+/// The processor's own prefetcher stops at each page. \p Pointer is the address
+/// of \p Now, which moves along its row in the direction of \p Stride.
+void Memory::prefetchRow(const Location &Now, Value *Pointer, int64_t Stride) {
+  constexpr int64_t LinesAhead = 8;
+  if (!Now.IsPrefetched || Stride == 0 || std::abs(Stride) > WidestInterleaving)
+    return;
+  int64_t PerLine =
+      Target.LineBytes /
+      B.GetInsertBlock()->getDataLayout().getTypeStoreSize(Now.Element);
+  auto IsInSameLine = [&](const KnownCell &Cell) {
+    const Location &Seen = Cell.Where;
+    return Seen.Array == Now.Array &&
+           equal(drop_end(Seen.Subscripts), drop_end(Now.Subscripts)) &&
+           std::abs(Seen.Subscripts.back().Constant -
+                    Now.Subscripts.back().Constant) < PerLine;
+  };
+  if (none_of(Cells, IsInSameLine))
+    prefetch(B.CreatePtrAdd(
+        Pointer,
+        B.getInt64((Stride < 0 ? -1 : 1) * LinesAhead * Target.LineBytes)));
+}
+
 Value *Memory::loadVector(const Location &From, const Address &At,
                           Value *Mask) {
-
   unsigned Lanes = Values.Current.Lanes;
   auto *Ty = FixedVectorType::get(From.Element, Lanes);
   Align Alignment = From.Binding.Alignment;
@@ -162,6 +189,7 @@ Value *Memory::loadVector(const Location &From, const Address &At,
     return tag(B.CreateAlignedLoad(Ty, Pointer, Alignment), From.Array);
   };
   int64_t Stride = strideInElements(At, From.Element).value_or(0);
+  prefetchRow(From, At.Pointer, Mask ? 0 : Stride);
   if (Stride == 1)
     return Consecutive(At.Pointer, Mask);
   if (Stride == -1)
@@ -214,6 +242,7 @@ Memory::Stores Memory::storeVector(const Location &To, const Address &At,
     return {tag(B.CreateAlignedStore(Content, Pointer, Alignment), To.Array)};
   };
   int64_t Stride = strideInElements(At, To.Element).value_or(0);
+  prefetchRow(To, At.Pointer, Mask ? 0 : Stride);
   if (Stride == 1)
     return Consecutive(At.Pointer, V, Mask);
   if (Stride == -1)
@@ -374,8 +403,6 @@ void Memory::store(const Location &To, Value *V, Value *Mask) {
   for (KnownCell &Cell : Cells)
     if (Cell.Mask == Mask && coincide(Cell.Where, To))
       eraseAll(Cell.Unread);
-  erase_if(Cells,
-           [&](const KnownCell &Cell) { return mayOverlap(Cell.Where, To); });
 
   Stores Made;
   auto Emit = [&](Value *Active) {
@@ -390,6 +417,8 @@ void Memory::store(const Location &To, Value *V, Value *Mask) {
     emitIf(B, Mask, [&] { Emit(nullptr); });
   else
     Emit(Mask);
+  erase_if(Cells,
+           [&](const KnownCell &Cell) { return mayOverlap(Cell.Where, To); });
   if (!To.Offset)
     Cells.push_back({To, Mask, V, Made, /*WasStored=*/true});
 }
@@ -402,9 +431,17 @@ void Memory::prefetchNext(Location Now) {
                           static_cast<int64_t>(Values.Current.Masks.size());
   Address At = addressOf(Now, nullptr);
   if (strideInElements(At, Now.Element) == 1)
-    B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
-                      {At.Pointer, /*Write=*/B.getInt32(0),
-                       /*Locality=*/B.getInt32(3), /*Data=*/B.getInt32(1)});
+    prefetch(At.Pointer);
+}
+
+Value *Memory::countUnalignedLanes(const Location &At) {
+  Address First = addressOf(At, nullptr);
+  if (strideInElements(First, At.Element) != 1)
+    return nullptr;
+  Value *Elements =
+      B.CreateUDiv(B.CreateNeg(B.CreatePtrToInt(First.Pointer, B.getInt64Ty())),
+                   First.LaneStride);
+  return B.CreateURem(Elements, B.getInt64(Values.Current.Lanes));
 }
 
 /// \p Rows by address if they form a block that is worth transposing, else
@@ -444,12 +481,14 @@ void Memory::loadAcross(ArrayRef<Location> Rows) {
   Address At = addressOf(First, nullptr);
   unsigned Lanes = Values.Current.Lanes, Width = Block.size();
   SmallVector<Value *, 16> Lines;
-  for (unsigned Lane = 0; Lane < Lanes; ++Lane)
+  for (unsigned Lane = 0; Lane < Lanes; ++Lane) {
+    Value *Line = laneAddress(First, At, Lane);
+    prefetchRow(First, Line, coincide(First, Rows.front()) ? 1 : -1);
     Lines.push_back(
         tag(B.CreateAlignedLoad(FixedVectorType::get(First.Element, Width),
-                                laneAddress(First, At, Lane),
-                                First.Binding.Alignment),
+                                Line, First.Binding.Alignment),
             First.Array));
+  }
   for (auto [Row, Column] : zip(Block, toColumns(B, Lines)))
     Cells.push_back({Row, nullptr, Column});
 }

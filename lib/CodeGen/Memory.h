@@ -19,6 +19,7 @@ struct Location {
   llvm::Type *Element = nullptr;
   /// Bytes to add, if the address depends on data.
   llvm::Value *Offset = nullptr;
+  bool IsPrefetched = false;
 };
 
 class Memory {
@@ -32,6 +33,10 @@ public:
   void store(const Location &To, llvm::Value *V, llvm::Value *Mask);
   /// Starts to fetch what the next gang of lanes has in place of \p Now.
   void prefetchNext(Location Now);
+
+  /// The lanes of \p At before a multiple of the vector's size; null unless
+  /// they are consecutive.
+  llvm::Value *countUnalignedLanes(const Location &At);
 
   /// If the lanes of one access are far apart but its jammed \p Rows are
   /// adjacent, loads them as a block and transposes it, for load() to find.
@@ -72,6 +77,8 @@ private:
   Stores storeVector(const Location &To, const Address &At, llvm::Value *V,
                      llvm::Value *Mask);
   llvm::SmallVector<Location, 8> sortBlock(llvm::ArrayRef<Location> Rows) const;
+  void prefetch(llvm::Value *Pointer);
+  void prefetchRow(const Location &Now, llvm::Value *Pointer, int64_t Stride);
   void noteRead(const Location &From);
   std::optional<unsigned> findLane(const Location &In, const Location &Of,
                                    unsigned Lane) const;

@@ -12,13 +12,9 @@ std::vector<unsigned> isochron::sliceOf(ArrayRef<Operation> Body,
   BitVector IsNeeded(Body.size());
   for (unsigned Root : Roots)
     IsNeeded.set(Root);
-  for (int Op = IsNeeded.find_last(); Op >= 0; Op = IsNeeded.find_prev(Op)) {
-    for (unsigned From : Body[Op].Operands)
+  for (int Op = IsNeeded.find_last(); Op >= 0; Op = IsNeeded.find_prev(Op))
+    for (unsigned From : Body[Op].inputs())
       IsNeeded.set(From);
-    for (std::optional<unsigned> From : {Body[Op].Predicate, Body[Op].Offset})
-      if (From)
-        IsNeeded.set(*From);
-  }
   return {IsNeeded.set_bits_begin(), IsNeeded.set_bits_end()};
 }
 

@@ -69,6 +69,7 @@ struct Step {
     llvm::SmallVector<isl::ast_expr, 3> InteriorSubscripts;
     /// The first access with the same subscripts.
     unsigned SameAs = 0;
+    bool IsPrefetched = false;
   };
   std::vector<Cell> Accesses;
   /// Whether no subscript is clamped; null if none ever is.

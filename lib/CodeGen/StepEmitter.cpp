@@ -46,6 +46,7 @@ const Step &StepEmitter::enter(const isl::ast_expr &Call) {
 Location StepEmitter::locate(const Step &S, const Operation &Op, Member Of) {
   const Step::Cell &Cell = S.Accesses[Op.Ref];
   Location At{Cell.Array};
+  At.IsPrefetched = Cell.IsPrefetched;
   At.Element =
       typeOf(B, Cell.Array < Nest.M.Arrays.size() && Op.Kind == Operation::Store
                     ? Nest.M.Arrays[Cell.Array].Element
@@ -164,6 +165,20 @@ void StepEmitter::emit(const isl::ast_expr &Call) {
   emitIf(
       B, Values.emitAllHold(S.IsInterior), [&] { Version(true); },
       [&] { Version(false); });
+}
+
+Value *StepEmitter::countUnalignedLanes(const isl::ast_expr &Call) {
+  const Step &S = enter(Call);
+  for (unsigned Position : S.Order) {
+    const Operation &Op = S.Body[Position];
+    if (Op.Kind != Operation::Store || Op.Offset || Op.Predicate ||
+        S.Accesses[Op.Ref].Storage)
+      continue;
+    if (Value *Count = Cells.countUnalignedLanes(
+            locate(S, Op, {Values.Current.Rows.front()})))
+      return Count;
+  }
+  return nullptr;
 }
 
 void StepEmitter::emitMembers(const Step &S) {

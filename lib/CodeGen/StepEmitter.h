@@ -44,6 +44,11 @@ public:
                   llvm::function_ref<void()> Loop);
   bool isKeeping() const { return !Registers.empty(); }
 
+  /// How many of the current gang's lanes come before the first one at which
+  /// \p Call stores an aligned vector; null if it stores no vector to an array
+  /// of the program.
+  llvm::Value *countUnalignedLanes(const isl::ast_expr &Call);
+
   /// Notes where the gang that \p Loop is about to run starts; null when it
   /// ends.
   void startGang(const PlanNode *Loop, llvm::Value *First);

@@ -43,11 +43,8 @@ const Operation *findUpdatedLoad(const Statement &S, const Operation &Store,
 std::vector<Operation::Combiner> isochron::findReductions(const Statement &S) {
   std::vector<unsigned> Uses(S.Body.size()), Touches(S.Accesses.size());
   for (const Operation &Op : S.Body) {
-    for (unsigned Operand : Op.Operands)
+    for (unsigned Operand : Op.inputs())
       ++Uses[Operand];
-    for (std::optional<unsigned> Operand : {Op.Predicate, Op.Offset})
-      if (Operand)
-        ++Uses[*Operand];
     if (Op.Kind == Operation::Load || Op.Kind == Operation::Store)
       ++Touches[Op.Ref];
   }

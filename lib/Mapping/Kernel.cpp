@@ -248,10 +248,9 @@ double KernelDesigner::iterationCycles() {
   for (unsigned Op : IsNeeded.set_bits()) {
     const Operation &O = S.Body[Op];
     double Copies = copiesOf(Op);
-    bool IsAccess = O.Kind == Operation::Load || O.Kind == Operation::Store;
     if (IsPacked[Op]) {
       Steady.Loads += Copies;
-    } else if (IsAccess && KeptFor.count(P.Accesses[O.Ref].Cell)) {
+    } else if (O.isAccess() && KeptFor.count(P.Accesses[O.Ref].Cell)) {
       Demand Once;
       addAccess(Op, Copies, Once);
       Accumulating +=
@@ -298,6 +297,7 @@ double KernelDesigner::iterationCycles() {
 Kernel KernelDesigner::design() {
   chooseKept();
   choosePacked();
+  findStreams();
   double PerInstance = iterationCycles() / (Jam.Width * Lanes.Width);
   // What does not fill a gang runs in narrower ones, at about half the speed.
   PerInstance *= 1 + 1.5 * std::fmod(Jam.Extent, Jam.Width) / Jam.Extent;

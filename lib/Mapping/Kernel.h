@@ -1,6 +1,6 @@
 /// \file
 /// Prices one statement in the registers and pipelines of a core, and decides
-/// what it keeps in registers and what it packs.
+/// what it keeps in registers, packs and prefetches.
 #ifndef ISOCHRON_LIB_MAPPING_KERNEL_H
 #define ISOCHRON_LIB_MAPPING_KERNEL_H
 
@@ -16,6 +16,8 @@ struct Kernel {
   /// Stores, each with the position in Walk::Loops of the loop that keeps it.
   llvm::SmallVector<std::pair<unsigned, unsigned>, 1> Kept;
   llvm::SmallVector<unsigned, 2> Packed;
+  /// Accesses that would gain from being fetched ahead.
+  llvm::SmallVector<unsigned, 4> Streams;
 };
 
 /// \p W must hold a loop for every row of statement \p Which.

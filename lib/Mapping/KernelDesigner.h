@@ -1,6 +1,6 @@
 /// \file
 /// The state behind designKernel(). Kernel.cpp prices throughput, Chains.cpp
-/// latency, and Reuse.cpp decides what is kept and packed.
+/// latency, and Reuse.cpp decides what is kept, packed and prefetched.
 #ifndef ISOCHRON_LIB_MAPPING_KERNELDESIGNER_H
 #define ISOCHRON_LIB_MAPPING_KERNELDESIGNER_H
 
@@ -62,6 +62,7 @@ private:
   double packedElements(unsigned Op) const;
   bool gainsFromPacking(unsigned Op) const;
   void choosePacked();
+  void findStreams();
   double countDistinctLoads(unsigned Op);
   void addAccess(unsigned Op, double Copies, Demand &Into) const;
   void addLoad(unsigned Op, Demand &Into);

@@ -172,13 +172,6 @@ static void splitBySign(const isl::set &Distances, ArrayRef<unsigned> RowOf,
   Visit(isl_set_upper_bound_si(Distances.copy(), isl_dim_set, Dim, -1), 0, Bit);
 }
 
-static auto placeInBody(const Statement &S, unsigned Access) {
-  return find_if(S.Body, [&](const Operation &Op) {
-    return Op.Ref == Access &&
-           (Op.Kind == Operation::Load || Op.Kind == Operation::Store);
-  });
-}
-
 void LoopSpace::addPatterns(const OpenDependence &D) {
   SmallVector<unsigned, 8> RowOf;
   std::vector<Row> Shared;
@@ -192,7 +185,7 @@ void LoopSpace::addPatterns(const OpenDependence &D) {
   const Statement &S = N.M.Statements[D.Pairs.Source];
   bool ReadsFirst =
       D.Pairs.Source == D.Pairs.Sink && D.Pairs.Kind == Dependence::Anti &&
-      placeInBody(S, D.Pairs.SourceAccess) < placeInBody(S, D.Pairs.SinkAccess);
+      S.placeOf(D.Pairs.SourceAccess) < S.placeOf(D.Pairs.SinkAccess);
   splitBySign(Distances, RowOf, 0, {&D, 0, 0, ReadsFirst}, AllPatterns);
 }
 

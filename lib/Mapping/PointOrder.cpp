@@ -253,7 +253,7 @@ void isochron::forEachNode(const Arrangement &Root,
 }
 
 static void convert(const LoopSpace &Space, const Arrangement &From,
-                    PlanNode &To, PlanNode &Root,
+                    PlanNode &To, PlanNode &Root, bool Prefetches,
                     SmallVector<PlanNode *, 8> Loops) {
   To.Statements = From.Statements;
   if (From.Children.empty()) {
@@ -262,6 +262,9 @@ static void convert(const LoopSpace &Space, const Arrangement &From,
       Loops[Loop]->Kept.push_back({S, Store});
     for (unsigned Op : From.Design.Packed)
       Root.Packed.push_back({S, Op});
+    if (Prefetches)
+      for (unsigned Op : From.Design.Streams)
+        To.Prefetched.push_back({S, Op});
     return;
   }
   To.Kind = From.Loop ? PlanNode::Loop : PlanNode::Sequence;
@@ -274,11 +277,13 @@ static void convert(const LoopSpace &Space, const Arrangement &From,
   }
   To.Children.resize(From.Children.size());
   for (auto [Child, Into] : zip(From.Children, To.Children))
-    convert(Space, Child, Into, Root, Loops);
+    convert(Space, Child, Into, Root, Prefetches, Loops);
 }
 
 PlanNode isochron::toPlan(const LoopSpace &Space, const Arrangement &Root) {
   PlanNode Node;
-  convert(Space, Root, Node, Node, {});
+  // Elsewhere a prefetch would only take the place of a load.
+  bool IsMemoryBound = Root.Price.Memory > Root.Price.Compute;
+  convert(Space, Root, Node, Node, IsMemoryBound, {});
   return Node;
 }

@@ -133,15 +133,13 @@ static double typicalWindow(unsigned Depth) {
 static void traceOperations(const Statement &S, Profile &P) {
   for (const Operation &Op : S.Body) {
     uint32_t Mask = 0;
-    for (unsigned Operand : Op.Operands)
+    for (unsigned Operand : Op.inputs())
       Mask |= P.OperationIterators[Operand];
-    if (Op.Predicate)
-      Mask |= P.OperationIterators[*Op.Predicate];
     if (Op.Offset) {
       P.Accesses[Op.Ref].Iterators |= P.OperationIterators[*Op.Offset];
       P.Accesses[Op.Ref].Irregular |= P.OperationIterators[*Op.Offset];
     }
-    if (Op.Kind == Operation::Load || Op.Kind == Operation::Store) {
+    if (Op.isAccess()) {
       Mask |= P.Accesses[Op.Ref].Iterators;
       P.ElementBits = std::max(P.ElementBits, Op.Type.Bits);
     }

@@ -109,10 +109,23 @@ void KernelDesigner::choosePacked() {
       Result.Packed.push_back(Op);
       continue;
     }
-    for (unsigned From : O.Operands)
+    for (unsigned From : O.inputs())
       IsNeeded.set(From);
-    for (std::optional<unsigned> From : {O.Predicate, O.Offset})
-      if (From)
-        IsNeeded.set(*From);
+  }
+}
+
+/// Lists the accesses that walk along the rows of an array and, for as long as
+/// the data is in cache, do not come back.
+void KernelDesigner::findStreams() {
+  for (unsigned Op : IsNeeded.set_bits()) {
+    const Operation &O = S.Body[Op];
+    if (!O.isAccess() || IsPacked[Op] ||
+        Space.N.M.Arrays[S.Accesses[O.Ref].Array].IsTemporary ||
+        !moves(Op, Inner) || jumps(O.Ref))
+      continue;
+    unsigned Moving = count_if(
+        Motions, [&](const Motion &Along) { return moves(Op, Along); });
+    if (Moving >= std::min(2U, S.depth()))
+      Result.Streams.push_back(Op);
   }
 }

@@ -48,6 +48,7 @@ static void printNode(raw_ostream &OS, const Model &M, const PlanNode &Node,
   }
   printValues(OS, M, "keep", Node.Kept);
   printValues(OS, M, "pack", Node.Packed);
+  printValues(OS, M, "prefetch", Node.Prefetched);
   OS << '\n';
   for (const PlanNode &Child : Node.Children)
     printNode(OS, M, Child, Indent + 2);

@@ -81,6 +81,16 @@ struct Operation {
   std::optional<unsigned> Offset;
   CostClass Cost = Free;
   Combiner Combines = None;
+
+  bool isAccess() const { return Kind == Load || Kind == Store; }
+  /// The operands, the predicate and the offset.
+  llvm::SmallVector<unsigned, 5> inputs() const {
+    llvm::SmallVector<unsigned, 5> All(Operands.begin(), Operands.end());
+    for (std::optional<unsigned> Extra : {Predicate, Offset})
+      if (Extra)
+        All.push_back(*Extra);
+    return All;
+  }
 };
 
 struct Statement {
@@ -100,6 +110,14 @@ struct Statement {
   unsigned Line = 0;
 
   unsigned depth() const { return Iterators.size(); }
+  /// The first operation that makes access \p Which; Body.size() if none does.
+  unsigned placeOf(unsigned Which) const {
+    unsigned Place = 0;
+    while (Place < Body.size() &&
+           !(Body[Place].isAccess() && Body[Place].Ref == Which))
+      ++Place;
+    return Place;
+  }
 };
 
 /// Every isl object here has the parameters of Context, in that order, and its

@@ -62,6 +62,9 @@ struct PlanNode {
   std::vector<Row> Rows;
   std::vector<PlanNode> Children;
 
+  /// On a Statement: accesses whose rows are fetched ahead, a mere hint.
+  std::vector<OperationRef> Prefetched;
+
   // Loop.
   Stepping Step = Serial;
   unsigned Width = 1;
