@@ -24,7 +24,7 @@ constexpr char GeneratedMark[] = "isochron-generated";
 bool isGenerated(const Function &F) { return F.hasFnAttribute(GeneratedMark); }
 
 Function *GeneratedCode::adopt(std::unique_ptr<Module> Code, Function &Entry,
-                               Function &Host, DebugLoc Location, bool IsLong) {
+                               Function &Host, DebugLoc Location, bool) {
   Function *Declaration = Function::Create(
       Entry.getFunctionType(), GlobalValue::ExternalLinkage,
       Host.getName() + ".isochron." + Twine(Nests.size()), Host.getParent());
@@ -34,7 +34,7 @@ Function *GeneratedCode::adopt(std::unique_ptr<Module> Code, Function &Entry,
     if (!F.isDeclaration() && &F != &Entry)
       F.setName(Declaration->getName() + "." + F.getName());
   Entry.setName(Declaration->getName());
-  Nests.push_back({std::move(Code), std::move(Location), IsLong});
+  Nests.push_back({std::move(Code), std::move(Location)});
   return Declaration;
 }
 
@@ -71,8 +71,9 @@ static void protectFromOptimisers(Function &F, FunctionAnalysisManager &FAM) {
 }
 
 /// The back end's strength reduction takes longer over a loop than all other
-/// passes together. This leaves it nothing to do: addresses are computed from
-/// an opaque copy of each counter, which costs no instruction.
+/// passes together, and gangs run no faster for it. This leaves it nothing to
+/// do: addresses are computed from an opaque copy of each counter, which costs
+/// no instruction.
 static void hideCounters(Function &F, FunctionAnalysisManager &FAM) {
   for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     BasicBlock *Header = L->getHeader();
@@ -118,8 +119,7 @@ bool GeneratedCode::linkInto(Module &M, FunctionPassManager &CleanUp,
     for (Function *F : linkNeeded(Into, M, std::move(N.Code))) {
       FAM.invalidate(*F, CleanUp.run(*F, FAM));
       protectFromOptimisers(*F, FAM);
-      if (N.IsLong)
-        hideCounters(*F, FAM);
+      hideCounters(*F, FAM);
       if (N.Location)
         attachLocation(*F, *N.Location.get());
     }

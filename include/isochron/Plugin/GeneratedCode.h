@@ -19,12 +19,10 @@ bool isGenerated(const llvm::Function &F);
 class GeneratedCode {
 public:
   /// Takes the code of the nest at \p Location, and returns the declaration by
-  /// which \p Host can call \p Entry, a function of \p Code. If \p IsLong,
-  /// the time to compile it counts for more than its last few per cent of
-  /// speed.
+  /// which \p Host can call \p Entry, a function of \p Code.
   llvm::Function *adopt(std::unique_ptr<llvm::Module> Code,
                         llvm::Function &Entry, llvm::Function &Host,
-                        llvm::DebugLoc Location, bool IsLong);
+                        llvm::DebugLoc Location, bool);
 
   /// Defines, as internal functions of \p M, the declarations that are still
   /// there and the runtime that they need. Returns whether there were any.
@@ -35,7 +33,6 @@ private:
   struct Nest {
     std::unique_ptr<llvm::Module> Code;
     llvm::DebugLoc Location;
-    bool IsLong;
   };
   std::vector<Nest> Nests;
 };
