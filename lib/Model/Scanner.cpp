@@ -60,7 +60,7 @@ size_t readToken(StringRef Text, Token &T) {
              (First == '.' && Text.size() > 1 && isDigit(Text[1]))) {
     T.Kind = Token::Number;
     T.Text = Text.take_front(measureNumber(Text));
-  } else if (StringRef("()[]{}<>=+-*/%,;:?").contains(First)) {
+  } else if (StringRef("()[]{}<>=+-*/%^,;:?").contains(First)) {
     T.Text = Text.take_front();
   }
   return T.Text.size();
