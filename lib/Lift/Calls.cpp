@@ -13,17 +13,10 @@ bool lift::isIgnorable(const CallBase &Call) {
          Call.getIntrinsicID() == Intrinsic::prefetch;
 }
 
-/// Functions that C lets report an underflow, such as sin, count as glibc has
-/// them, where those of a tiny argument leave errno alone.
 static std::optional<ErrnoValues> lookUpLibm(StringRef Name) {
   return StringSwitch<std::optional<ErrnoValues>>(Name)
-      .Cases({"sqrt", "sin", "cos", "tan", "asin", "acos"}, DomainError)
-      .Cases({"acosh", "fmod", "remainder"}, DomainError)
-      .Cases({"exp", "exp2", "exp10", "expm1", "sinh", "cosh"}, RangeError)
-      .Cases({"tanh", "atan", "atan2", "asinh", "cbrt", "hypot"}, RangeError)
-      .Cases({"erf", "erfc", "fdim", "ldexp", "scalbn"}, RangeError)
-      .Cases({"log", "log2", "log10", "log1p", "logb"}, EitherError)
-      .Cases({"pow", "atanh", "tgamma"}, EitherError)
+#define LIBM(Function, Arguments, Values) .Case(#Function, Values)
+#include "Libm.def"
       .Default(std::nullopt);
 }
 

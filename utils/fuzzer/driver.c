@@ -46,15 +46,33 @@ void watch(void *Data, const char *Name, size_t Count, size_t Width,
   }
 }
 
-void *allocate(const char *Name, size_t Count, size_t Width, int IsFloat) {
-  const size_t Page = 65536, Bytes = Count * Width;
-  const size_t Rounded = (Bytes + Page - 1) / Page * Page;
+static void *allocateGuarded(size_t Bytes) {
+  const size_t Page = 65536, Rounded = (Bytes + Page - 1) / Page * Page;
   char *Start = mmap(0, Rounded + 2 * Page, PROT_NONE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (Start == MAP_FAILED ||
       mprotect(Start + Page, Rounded, PROT_READ | PROT_WRITE))
     abort();
-  void *Data = Start + Page + (nextRandom() % 4 ? Rounded - Bytes : 0);
+  return Start + Page + (nextRandom() % 4 ? Rounded - Bytes : 0);
+}
+
+void *tableOfRows(void *Data, size_t Rows, size_t RowBytes) {
+  void **Pointers = (void **)allocateGuarded(Rows * sizeof *Pointers);
+  int Style = nextRandom() % 8;
+  for (size_t Row = 0; Row < Rows; Row++) {
+    size_t Place = Style < 4 ? Row : nextRandom() % (Row + 1);
+    Pointers[Row] = Pointers[Place];
+    Pointers[Place] = (char *)Data + Row * RowBytes;
+  }
+  if (Style == 0) {
+    void *Repeated = Pointers[nextRandom() % Rows];
+    Pointers[nextRandom() % Rows] = Repeated;
+  }
+  return (void *)Pointers;
+}
+
+void *allocate(const char *Name, size_t Count, size_t Width, int IsFloat) {
+  void *Data = allocateGuarded(Count * Width);
   watch(Data, Name, Count, Width, IsFloat);
   return Data;
 }

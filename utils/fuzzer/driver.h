@@ -6,12 +6,17 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+static const int Table[8] = {3, -1, 4, 1, -5, 9, 2, 6};
+
 /* Fills an array with random values, and has showResults print its hash. */
 void watch(void *Data, const char *Name, size_t Count, size_t Width,
            int IsFloat);
 
 /* A watched array with an unmapped page just before or just after it. */
 void *allocate(const char *Name, size_t Count, size_t Width, int IsFloat);
+
+/* Pointers to the rows of an array: in order, shuffled, or with a repeat. */
+void *tableOfRows(void *Data, size_t Rows, size_t RowBytes);
 
 /* Prints errno and the watched arrays, and prepares for the next call. */
 void showResults(void);

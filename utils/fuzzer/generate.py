@@ -36,7 +36,8 @@ FLOAT_FORMS = ("({0} * {1})", "({0} * {1})", "({0} - {1})", "({0} + {1})",
 CALL_FORMS = ("sqrt(fabs({0} + {1}))", "fmin({0}, {1})", "fma({0}, {1}, {0})",
               "exp(-fabs({0} * {1}))", "sqrt({0} + {1} + 1.9)")
 INTEGER_FORMS = ("({0} + {1})", "({0} - {1})", "({0} * {1})", "({0} ^ {1})",
-                 "MIN({0}, {1})", "MAX({0}, {1})", "({0} / ({1} % 5 + 6))")
+                 "MIN({0}, {1})", "MAX({0}, {1})", "({0} / ({1} % 5 + 6))",
+                 "(Table[{0} & 7] + {1})")
 LAGS = (1, 2, 2, 3, 4, 5, 7, 8, 16, 17, 33)
 
 
@@ -47,7 +48,7 @@ class Generator:
             lambda: self.pick((0, 0, 0, 0, 0.1, 0.3, 0.6)))
         self.element = self.pick(ELEMENTS)
         self.storage = self.pick(("variable", "variable", "fixed", "flat",
-                                  "global"))
+                                  "global", "rows"))
         self.counter_type = self.pick(COUNTER_TYPES)
         self.reuse = self.pick((0.1, 0.3, 0.6, 1))
         self.triangles = self.pick((0, 0, 0.4, 0.8))
@@ -76,9 +77,12 @@ class Generator:
         element = self.pick(ELEMENTS) if self.wants("mixed") else self.element
         if not rank:
             storage = self.pick(("local", "local", "result", "global"))
+        storage = storage or self.storage
+        if storage == "rows" and rank != 2:
+            storage = "variable"
         self.arrays.append(Array(
             f"{'A' if rank else 's'}{len(self.arrays)}", element, rank,
-            storage or self.storage, self.wants("restrict")))
+            storage, self.wants("restrict")))
         return self.arrays[-1]
 
     def array(self, rank: int) -> Array:

@@ -86,8 +86,9 @@ class Array:
     name: str
     element: str
     rank: int
-    # An argument is "variable", "fixed" or "flat". The others are "global",
-    # "local", and "result": a local scalar that is read after the loops.
+    # An argument is "variable", "fixed", "flat" or "rows", a table of
+    # pointers. The others are "global", "local", and "result": a local scalar
+    # that is read after the loops.
     storage: str
     restrict: bool = False
 

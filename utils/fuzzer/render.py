@@ -13,7 +13,7 @@ from fuzzer.program import (FLOATS, PARAMETERS, Access, Affine, Arithmetic,
 HEADER = Path(__file__).with_name("driver.h")
 DRIVER = HEADER.with_suffix(".c")
 SIGNED_TWIN = {"unsigned": "int", "size_t": "long"}
-ARGUMENT_STORAGE = ("variable", "fixed", "flat")
+ARGUMENT_STORAGE = ("variable", "fixed", "flat", "rows")
 
 
 def needs_signed_counters(body: Sequence[Statement]) -> bool:
@@ -79,7 +79,7 @@ class Renderer:
     def extents(self, array: Array, call: Call | None = None) -> list[str]:
         """In terms of the parameters, or their values in `call`."""
         extents = [dimension.extent for dimension in self.shapes[array.name]]
-        if array.storage not in ("variable", "flat"):
+        if array.storage not in ("variable", "flat", "rows"):
             return [str(max(e.evaluate(c.values) for c in self.calls))
                     for e in extents]
         return [str(e.evaluate(call.values)) if call else self.affine(e)
@@ -146,6 +146,8 @@ class Renderer:
 
     def declaration(self, array: Array) -> str:
         extents = self.extents(array)
+        if array.storage == "rows":
+            return f"{array.element} **{array.name}"
         if array.storage in ARGUMENT_STORAGE:
             rows = [] if array.storage == "flat" else extents[1:]
             extents = ["restrict" * array.restrict, *rows]
@@ -199,6 +201,13 @@ class Renderer:
         return bool(call.overlap
                     and {call.overlap.first, call.overlap.second} <= names)
 
+    def argument(self, array: Array, call: Call) -> str:
+        if array.storage != "rows":
+            return f"(void *){array.name}"
+        rows, columns = self.extents(array, call)
+        return (f"tableOfRows({array.name}, {rows}, "
+                f"sizeof({array.element}) * {columns})")
+
     def call(self, call: Call) -> Iterator[str]:
         def describe(array: Array, count: str) -> str:
             return (f'"{array.name}", {count}, sizeof({array.element}), '
@@ -216,7 +225,7 @@ class Renderer:
         for array in self.stored_in("result"):
             yield f"watch(&{self.result(array)}, {describe(array, '1')});"
         arguments = [*map(str, () if self.case.constant_sizes else call.sizes),
-                     *(f"(void *){array.name}"
+                     *(self.argument(array, call)
                        for array in self.stored_in(*ARGUMENT_STORAGE))]
         yield f"kernel_{self.case.seed}({', '.join(arguments)});"
         yield "showResults();"
