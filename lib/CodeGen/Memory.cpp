@@ -82,6 +82,21 @@ Value *Memory::loadRow(const Address &At, Value *Mask) {
   return emitOrZero(B, isVector(Mask) ? B.CreateOrReduce(Mask) : Mask, Load);
 }
 
+/// The bytes before \p Row of a packed array.
+Value *Memory::rowStart(const ArrayBinding::Dimension &Dim, Value *Row) {
+  Value *Operands[] = {Row, Dim.ByteStride};
+  Values.unify(Operands);
+  auto Number = [&](int64_t N) {
+    return ConstantInt::getSigned(Row->getType(), N);
+  };
+  // Without a shift, later passes can turn the product into additions.
+  bool IsEven = Dim.Growth % 2 == 0;
+  Value *Curve = B.CreateMul(B.CreateMul(Row, B.CreateSub(Row, Number(1))),
+                             Number(IsEven ? Dim.Growth / 2 : Dim.Growth));
+  return B.CreateAdd(B.CreateMul(Row, Operands[1]),
+                     IsEven ? Curve : B.CreateAShr(Curve, 1));
+}
+
 Memory::Address Memory::addressOf(const Location &At, Value *Mask) {
   // Members differ only in their constants, so those are added last, to a
   // pointer that all of them share.
@@ -93,6 +108,10 @@ Memory::Address Memory::addressOf(const Location &At, Value *Mask) {
     Result.Pointer = B.CreatePtrAdd(Result.Pointer, Bytes);
   };
   for (auto [Dim, Subscript] : zip(At.Binding.Dimensions, At.Subscripts)) {
+    if (Dim.Growth != 0) {
+      Advance(rowStart(Dim, Values.emit(Subscript)));
+      continue;
+    }
     bool IsPerLane = Subscript.isIrregular() || isVector(Result.Pointer);
     Linear Varying{Subscript.Terms, 0, IsPerLane ? Subscript.PerLane : 0};
     if (!(Varying == Linear())) {

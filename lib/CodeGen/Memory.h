@@ -65,6 +65,7 @@ private:
     bool WasStored = false;
   };
 
+  llvm::Value *rowStart(const ArrayBinding::Dimension &Dim, llvm::Value *Row);
   Address addressOf(const Location &At, llvm::Value *Mask);
   llvm::Value *pointersOf(const Address &At);
   llvm::Value *laneAddress(const Location &At, const Address &Whole,

@@ -115,10 +115,13 @@ std::optional<Address> Evaluator::evaluateAddress(Instruction &I) {
   if (auto *Select = dyn_cast<SelectInst>(&I))
     return selectAddress(*Select);
   auto *Phi = dyn_cast<PHINode>(&I);
-  if (!Phi || !Nest.Loops.isLoopHeader(I.getParent()))
+  if (!Phi)
     return std::nullopt;
-  if (!findStep(*Phi))
-    return rotation(*Phi);
+  if (!findStep(*Phi)) {
+    std::optional<Address> Buffers =
+        Nest.Loops.isLoopHeader(I.getParent()) ? rotation(*Phi) : std::nullopt;
+    return Buffers ? Buffers : carried(*Phi);
+  }
   Address Result = address(
       Phi->getIncomingValueForBlock(Nest.loopOf(Phi)->getLoopPreheader()));
   Result.Offset = *induction(*Phi, Result.Offset);

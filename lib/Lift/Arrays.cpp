@@ -16,6 +16,26 @@ Arrays::Arrays(Scratch &Nest, Evaluator &Values, Spaces &Isl)
       if (isa<LoadInst>(I) && I.getType()->isPointerTy() && !I.use_empty())
         Tables.insert_range(
             Values.address(getLoadStorePointerOperand(&I)).Roots);
+  for (const PackedArray &Packed : findPackedArrays(Nest, Values, Isl))
+    addPacked(Packed);
+}
+
+void Arrays::addPacked(const PackedArray &Packed) {
+  const PackedArray::Cell &First = Packed.Cells.front();
+  Layout &Array = Layouts.emplace_back(Layout{First.AsWritten.Roots});
+  Array.Element = getLoadStoreType(First.Access);
+  int64_t Bytes = Nest.layout().getTypeStoreSize(Array.Element);
+  Array.Origin = Packed.Origin;
+  Array.Dimensions = {{Packed.Stride, false, Packed.Growth}, {Bytes}};
+  for (const PackedArray::Cell &C : Packed.Cells) {
+    Isl.require(C.AsWritten.Offset.Needs, C.Access->getParent());
+    Reference &R = References[C.Access];
+    R.Subscripts = {C.Row, C.Column};
+    R.Root = C.AsWritten;
+    R.Offsets = {C.AsWritten.Offset.Value};
+    PackedAccesses.insert(C.Access);
+    join(Array, *C.Access, R);
+  }
 }
 
 std::string Arrays::describe(const Value *Pointer) const {
@@ -53,6 +73,12 @@ void Arrays::separateData(Instruction &Access, Reference &R) {
 
 Error Arrays::add(Instruction &Access) {
   Value *Pointer = getLoadStorePointerOperand(&Access);
+  unsigned Bits = Nest.layout().getTypeSizeInBits(getLoadStoreType(&Access));
+  if (Bits < 8 || Bits > 64 || !isPowerOf2_32(Bits))
+    return refuseAt(Access, "the elements of " + describe(Pointer) + " have " +
+                                Twine(Bits) + " bits");
+  if (PackedAccesses.contains(&Access))
+    return Error::success();
   Reference R;
   R.Root = Values.address(Pointer);
   std::set<int64_t> RowSizes = R.Root.RowSizes;
@@ -75,10 +101,6 @@ Error Arrays::add(Instruction &Access) {
   if (!Nest.isInvariant(R.Root.Roots.front()))
     return refuseAt(Access, "the pointer to " + describe(Pointer) +
                                 " does not advance by a fixed step");
-  unsigned Bits = Nest.layout().getTypeSizeInBits(getLoadStoreType(&Access));
-  if (Bits < 8 || Bits > 64 || !isPowerOf2_32(Bits))
-    return refuseAt(Access, "the elements of " + describe(Pointer) + " have " +
-                                Twine(Bits) + " bits");
   separateData(Access, R);
   if (R.Offset && isa<StoreInst>(Access))
     return refuseAt(Access, "a subscript with which it writes " +
@@ -121,11 +143,21 @@ bool Arrays::areFarApart(const Reference &A, const Reference &B) const {
          });
 }
 
+void Arrays::join(Layout &Array, Instruction &Access, Reference &R) {
+  if (Array.Accesses.empty())
+    Array.Alignment =
+        Align(PowerOf2Ceil(Nest.layout().getTypeStoreSize(Array.Element)));
+  R.Array = &Array - Layouts.data();
+  Array.Accesses.push_back(&Access);
+  Array.Alignment = std::min(Array.Alignment, getLoadStoreAlignment(&Access));
+  Array.IsWritten |= isa<StoreInst>(Access);
+}
+
 void Arrays::assignArray(Instruction &Access, Reference &R) {
   Type *Element = getLoadStoreType(&Access);
   auto Bytes = [&](Type *T) { return Nest.layout().getTypeStoreSize(T); };
   auto Home = find_if(Layouts, [&](const Layout &Array) {
-    return findPlane(R.Root, Array.Planes) &&
+    return !Array.isPacked() && findPlane(R.Root, Array.Planes) &&
            Bytes(Array.Element) == Bytes(Element) &&
            Array.IsGathered == (R.Offset != nullptr) &&
            !areFarApart(reference(Array.Accesses.front()), R) &&
@@ -134,15 +166,11 @@ void Arrays::assignArray(Instruction &Access, Reference &R) {
   if (Home == Layouts.end()) {
     Home = Layouts.insert(Home, Layout{R.Root.Roots});
     Home->Element = Element;
-    Home->Alignment = Align(Bytes(Element));
     Home->IsGathered = R.Offset != nullptr;
   }
-  R.Array = Home - Layouts.begin();
   if (Home->hasPlanes())
     R.Subscripts.push_back(*findPlane(R.Root, Home->Planes));
-  Home->Accesses.push_back(&Access);
-  Home->Alignment = std::min(Home->Alignment, getLoadStoreAlignment(&Access));
-  Home->IsWritten |= isa<StoreInst>(Access);
+  join(*Home, Access, R);
 }
 
 void Arrays::findShape(Layout &Array) {
@@ -241,12 +269,13 @@ Error Arrays::finish() {
     for (BasicBlock *BB : Nest.Order)
       for (Instruction &I : *BB) {
         auto *Entry = References.find(&I);
-        if (Entry != References.end() &&
+        if (Entry != References.end() && !PackedAccesses.contains(&I) &&
             (Entry->second.Root.Roots.size() > 1) == HasPlanes)
           assignArray(I, Entry->second);
       }
   for (Layout &Array : Layouts) {
-    findShape(Array);
+    if (!Array.isPacked())
+      findShape(Array);
     if (Error E = check(Array))
       return E;
     const Value *Root = Array.Planes.front();

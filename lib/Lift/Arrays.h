@@ -3,7 +3,7 @@
 #ifndef ISOCHRON_LIFT_ARRAYS_H
 #define ISOCHRON_LIFT_ARRAYS_H
 
-#include "Spaces.h"
+#include "Packed.h"
 
 namespace isochron::lift {
 
@@ -12,6 +12,7 @@ struct Layout {
   struct Dimension {
     Polynomial Stride;
     bool LoadsPointer = false;
+    int64_t Growth = 0;
   };
 
   /// Invariant pointers. With more than one, a first subscript, which
@@ -29,6 +30,9 @@ struct Layout {
 
   unsigned rank() const { return Dimensions.size() + hasPlanes(); }
   bool hasPlanes() const { return Planes.size() > 1; }
+  bool isPacked() const {
+    return !Dimensions.empty() && Dimensions.front().Growth != 0;
+  }
   bool hasRows() const {
     return llvm::any_of(Dimensions,
                         [](const Dimension &D) { return D.LoadsPointer; });
@@ -71,9 +75,11 @@ public:
   std::vector<Layout> Layouts;
 
 private:
+  void addPacked(const PackedArray &Packed);
   llvm::LoadInst *asRow(const Address &A) const;
   void separateData(llvm::Instruction &Access, Reference &R);
   bool areFarApart(const Reference &A, const Reference &B) const;
+  void join(Layout &Array, llvm::Instruction &Access, Reference &R);
   void assignArray(llvm::Instruction &Access, Reference &R);
   void findShape(Layout &Array);
   bool isAlsoUsedFlat(const Layout &Array) const;
@@ -83,6 +89,7 @@ private:
   Evaluator &Values;
   Spaces &Isl;
   llvm::MapVector<llvm::Instruction *, Reference> References;
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> PackedAccesses;
   /// The roots from which the nest loads pointers at varying places.
   llvm::SmallPtrSet<const llvm::Value *, 4> Tables;
   llvm::DenseMap<std::pair<const llvm::Value *, const llvm::Value *>, bool>

@@ -58,7 +58,7 @@ bool Evaluator::hasData(const Polynomial &P) const {
 }
 
 bool Evaluator::isAffine(const Polynomial &P) const {
-  return !hasData(P) && P.height() < MaxAffineConstant &&
+  return !hasData(P) && !isQuadratic(P) && P.height() < MaxAffineConstant &&
          all_of(
              P.terms(),
              [&](const auto &Term) {
@@ -184,6 +184,11 @@ Evaluator::MaybeForm Evaluator::arithmetic(Instruction &I) {
   case Instruction::Sub:
     return combine(A, B, A.Value - B.Value, NeverWraps);
   case Instruction::Mul:
+    if (ReadsQuadratics) {
+      std::optional<Polynomial> Product = multiply(A.Value, B.Value, A.Needs);
+      return Product ? MaybeForm(combine(A, B, *Product, NeverWraps))
+                     : std::nullopt;
+    }
     if (!isInvariant(A.Value) && !isInvariant(B.Value))
       return std::nullopt;
     return combine(A, B, A.Value * B.Value, NeverWraps);
@@ -272,6 +277,8 @@ Evaluator::MaybeForm Evaluator::division(Instruction &I) {
   bool IsRemainder = Opcode == Instruction::SRem || Opcode == Instruction::URem;
   if (IsRemainder && !isa<Constant>(I.getOperand(1)))
     return wrapAround(I);
+  if (MaybeForm F = ReadsQuadratics ? half(I) : std::nullopt)
+    return F;
   const APInt *Constant = nullptr;
   if (!match(I.getOperand(1), m_APInt(Constant)) ||
       !Constant->isStrictlyPositive() ||
@@ -460,8 +467,10 @@ Evaluator::MaybeForm Evaluator::evaluate(Instruction &I) {
     return intrinsic(I);
   case Instruction::PHI: {
     auto &Phi = cast<PHINode>(I);
-    if (!findStep(Phi))
-      return std::nullopt;
+    if (!findStep(Phi)) {
+      std::optional<Address> Sum = carried(Phi);
+      return Sum ? MaybeForm(Sum->Offset) : std::nullopt;
+    }
     BasicBlock *Before = Nest.loopOf(&I)->getLoopPreheader();
     return induction(Phi, form(Phi.getIncomingValueForBlock(Before)));
   }

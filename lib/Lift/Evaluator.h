@@ -43,7 +43,10 @@ struct Atom {
     Remainder, ///< What Quotient leaves.
     Min,
     Max,
-    Select ///< Choice ? First : Second.
+    Select, ///< Choice ? First : Second.
+    // The operands of these are atoms. Only quadraticAddresses() makes them.
+    Pairs,  ///< First * (First - 1) / 2.
+    Product ///< First * Second.
   };
   Shape Kind = Invariant;
   llvm::Value *Source = nullptr;
@@ -51,6 +54,7 @@ struct Atom {
   Polynomial First, Second;
   const Condition *Choice = nullptr;
 
+  bool isQuadratic() const { return Kind == Pairs || Kind == Product; }
   bool roundsDown() const { return Kind == Floor || Kind == Modulo; }
   bool divides() const {
     return roundsDown() || Kind == Quotient || Kind == Remainder;
@@ -62,10 +66,13 @@ struct Requirement {
   Polynomial Value;
   unsigned Bits = 64;
   bool IsSigned = true;
+  /// The position in Scratch::Order of the block throughout which it must hold,
+  /// unless that is wherever the value is used.
+  std::optional<unsigned> Place;
 
   bool operator<(const Requirement &Other) const {
-    return std::tie(Value, Bits, IsSigned) <
-           std::tie(Other.Value, Other.Bits, Other.IsSigned);
+    return std::tie(Value, Bits, IsSigned, Place) <
+           std::tie(Other.Value, Other.Bits, Other.IsSigned, Other.Place);
   }
 };
 using Requirements = std::set<Requirement>;
@@ -92,6 +99,14 @@ struct Address {
   Form Offset;
   /// The sizes of the array types indexed on the way.
   std::set<int64_t> RowSizes;
+};
+
+/// Growth * Row * (Row - 1) / 2 + Slope * Row + Rest.
+struct Parabola {
+  int64_t Growth = 0;
+  Polynomial Row;   ///< Affine.
+  Polynomial Slope; ///< Invariant.
+  Polynomial Rest;  ///< Not quadratic.
 };
 
 /// The iterator of a loop starts at Start and goes up by one.
@@ -144,6 +159,21 @@ public:
                         int64_t Scale) const;
   const Condition *negate(const Condition *C);
 
+  /// Reads the addresses of loads and stores as address() does, and also where
+  /// counters are multiplied or grow by a varying step.
+  llvm::SmallVector<Address, 0>
+  quadraticAddresses(llvm::ArrayRef<llvm::Instruction *> Accesses);
+  bool isQuadratic(const Polynomial &P) const;
+  std::optional<Parabola> asParabola(const Polynomial &P);
+  /// The product in the form that quadraticAddresses() uses. It is right where
+  /// \p Needs, to which this may add, hold.
+  std::optional<Polynomial> multiply(const Polynomial &A, const Polynomial &B,
+                                     Requirements &Needs);
+  /// The same for X * (X - 1) / 2.
+  std::optional<Polynomial> pairs(const Polynomial &X, Requirements &Needs);
+  /// The invariants that multiply() has squared to make \p P.
+  llvm::SmallVector<Polynomial, 1> squaredInvariants(const Polynomial &P) const;
+
 private:
   using MaybeForm = std::optional<Form>;
 
@@ -183,6 +213,17 @@ private:
   std::optional<Address> selectAddress(llvm::SelectInst &Select);
   std::optional<Address> rotation(llvm::PHINode &Phi);
 
+  Polynomial pairsOfAtom(unsigned X, Requirements &Needs);
+  MaybeForm half(llvm::Instruction &I);
+  Address place(llvm::Value *V);
+  Address placeIf(llvm::Value *V, llvm::PHINode &Phi, const Address &Guess);
+  void requireIn(const llvm::BasicBlock *BB, const Requirements &Needs,
+                 Requirements &All) const;
+  Polynomial withoutClamps(const Polynomial &Step) const;
+  std::optional<Address> runningSum(llvm::PHINode &Phi);
+  std::optional<Address> afterSkippedLoop(llvm::PHINode &Phi);
+  std::optional<Address> carried(llvm::PHINode &Phi);
+
   Scratch &Nest;
   std::deque<Atom> Atoms;
   std::deque<Condition> Conditions;
@@ -192,6 +233,9 @@ private:
   llvm::DenseMap<std::pair<llvm::Value *, llvm::Value *>, Form> Distances;
   std::map<std::pair<llvm::Value *, bool>, llvm::Value *> Extensions;
   std::map<const llvm::Loop *, Iteration> Iterations;
+  std::map<unsigned, llvm::Value *> InvariantPairs;
+  bool ReadsQuadratics = false;
+  unsigned RunningSums = 0;
   /// Bounds the recursion.
   unsigned Depth = 0;
   static constexpr unsigned MaxDepth = 200;

@@ -51,6 +51,8 @@ private:
   Value *allocate(uint64_t Words);
   Value *callRuntime(StringRef Name, Type *Result, ArrayRef<Value *> Arguments);
 
+  Value *rowStart(int64_t Growth, Value *Slope, Value *Row);
+  Span rowStarts(const Parabola &Curve, Span Rows);
   void testRanges();
   Value *baseOf(const Layout &L, Value *Plane);
   Footprint footprint(const Layout &L, Value *Plane, const Box &Cells);
@@ -124,10 +126,38 @@ Value *GuardEmitter::callRuntime(StringRef Name, Type *Result,
                       Arguments);
 }
 
+/// Growth * Row * (Row - 1) / 2 + Slope * Row.
+Value *GuardEmitter::rowStart(int64_t Growth, Value *Slope, Value *Row) {
+  Value *Pairs =
+      B.CreateAShr(Out.multiply(Row, Out.add(Row, B.getInt64(-1))), 1);
+  return Out.add(Out.multiply(Pairs, B.getInt64(Growth)),
+                 Out.multiply(Slope, Row));
+}
+
+/// The extremes of a parabola are at its ends or next to its vertex.
+Span GuardEmitter::rowStarts(const Parabola &Curve, Span Rows) {
+  Value *Slope = Out.polynomial(Curve.Slope);
+  Value *Vertex =
+      B.CreateSDiv(Out.multiply(Slope, B.getInt64(Curve.Growth > 0 ? -1 : 1)),
+                   B.getInt64(std::abs(Curve.Growth)));
+  Value *First = rowStart(Curve.Growth, Slope, Rows.Low);
+  Span Result{First, First};
+  for (Value *Row : {Rows.High, Vertex, Out.add(Vertex, B.getInt64(1))}) {
+    Value *Start =
+        rowStart(Curve.Growth, Slope, max(Rows.Low, min(Row, Rows.High)));
+    Result = {min(Result.Low, Start), max(Result.High, Start)};
+  }
+  return Result;
+}
+
 void GuardEmitter::testRanges() {
   for (const GuardPlan::Range &R : S.Guards.Ranges) {
     Span Sum{B.getInt64(0), B.getInt64(0)};
-    Value *IsReached = nullptr;
+    Value *IsReached = B.getTrue();
+    if (!R.Rows.empty()) {
+      Sum = rowStarts(R.Curve, span(R.Rows));
+      IsReached = B.CreateNot(isEmpty(span(R.Rows)));
+    }
     for (const auto &[Factor, Values] : R.Terms) {
       addScaled(Sum, Out.polynomial({Factor, 1}), span(Values));
       IsReached = B.CreateNot(isEmpty(span(Values)));
@@ -150,6 +180,21 @@ Footprint GuardEmitter::footprint(const Layout &L, Value *Plane,
                                   const Box &Cells) {
   Footprint F{B.CreateFreeze(baseOf(L, Plane)), L.IsWritten,
               S.Nest.layout().getTypeStoreSize(L.Element)};
+  if (L.isPacked()) {
+    // One long row, from the first cell to the last.
+    const Layout::Dimension &D = L.Dimensions.front();
+    auto Bytes = static_cast<int64_t>(F.ElementBytes);
+    Value *Slope = Out.polynomial(D.Stride.shrink(Bytes));
+    auto Element = [&](Value *Row, Value *Column) {
+      return Out.add(rowStart(D.Growth / Bytes, Slope, Row), Column);
+    };
+    Span Rows = span(Cells[0]);
+    Value *First = Element(Rows.Low, span(Cells[1]).Low);
+    Value *Last = B.CreateSelect(isEmpty(Rows), Out.add(First, B.getInt64(-1)),
+                                 Element(Rows.High, span(Cells[2]).High));
+    F.Dimensions.push_back({B.getInt64(Bytes), {First, Last}});
+    return F;
+  }
   for (auto [D, Subscripts] : zip_equal(L.Dimensions, Cells))
     F.Dimensions.push_back(
         {Out.polynomial(D.Stride), span(Subscripts), D.LoadsPointer});
@@ -330,7 +375,8 @@ ArrayBinding GuardEmitter::bind(const Layout &L) {
     Bound.Dimensions.push_back({B.getInt64(8), /*LoadsPointer=*/true});
   }
   for (const Layout::Dimension &D : L.Dimensions)
-    Bound.Dimensions.push_back({Out.polynomial(D.Stride), D.LoadsPointer});
+    Bound.Dimensions.push_back(
+        {Out.polynomial(D.Stride), D.LoadsPointer, D.Growth});
   return Bound;
 }
 

@@ -108,6 +108,7 @@ private:
   void planExecutions();
   Interval interval(isl::set Values);
   Box box(const isl::set &Cells, unsigned First);
+  Box ends(const isl::set &Cells);
   isl::set cellsOf(ArrayRef<Instruction *> Accesses);
   std::optional<DataBound> scan(Value *V, bool IsSigned);
   DataBound bound(Value *V);
@@ -250,6 +251,12 @@ Box GuardPlanner::box(const isl::set &Cells, unsigned First) {
   return Result;
 }
 
+/// A box around a triangle could reach well past its last cell.
+Box GuardPlanner::ends(const isl::set &Cells) {
+  return {interval(Cells.project_out(isl::dim::set, 1, 1)),
+          box(Cells.lexmin(), 1).front(), box(Cells.lexmax(), 1).front()};
+}
+
 isl::set GuardPlanner::cellsOf(ArrayRef<Instruction *> Accesses) {
   std::set<std::pair<const BasicBlock *, SmallVector<Polynomial, 3>>> Seen;
   isl::set Cells;
@@ -275,7 +282,7 @@ std::optional<DataBound> GuardPlanner::scan(Value *V, bool IsSigned) {
   Result.Array = Memory.reference(Load).Array;
   const Layout &From = Memory.Layouts[Result.Array];
   isl::set Cells = cellsOf(Load).coalesce();
-  if (From.IsWritten || From.hasPlanes() ||
+  if (From.IsWritten || From.hasPlanes() || From.isPacked() ||
       (From.rank() > 1 && isl_set_is_box(Cells.get()) != isl_bool_true))
     return std::nullopt;
   Result.Cells = box(Cells, 0);
@@ -389,7 +396,12 @@ void GuardPlanner::planRanges() {
     GuardPlan::Range &R = Plan.Ranges.emplace_back();
     R.Bits = Need.Bits;
     R.IsSigned = Need.IsSigned;
-    for (const auto &[Fixed, Factor] : Values.factorise(Need.Value))
+    R.Curve.Rest = Need.Value;
+    if (std::optional<Parabola> Curve = Values.asParabola(Need.Value)) {
+      R.Curve = *Curve;
+      R.Rows = interval(Isl.relation(Curve->Row, BB).range());
+    }
+    for (const auto &[Fixed, Factor] : Values.factorise(R.Curve.Rest))
       R.Terms.emplace_back(Fixed, interval(Isl.relation(Factor, BB).range()));
   }
 }
@@ -421,7 +433,8 @@ Error GuardPlanner::planExtent(unsigned Array) {
   const Layout &L = Memory.Layouts[Array];
   const Instruction &Place = *L.Accesses.front();
   isl::set Cells = cellsOf(L.Accesses);
-  GuardPlan::Extent Extent{box(Cells, L.hasPlanes())};
+  GuardPlan::Extent Extent{L.isPacked() ? ends(Cells.coalesce())
+                                        : box(Cells, L.hasPlanes())};
 
   if (!usesBoxOfTables(L))
     return refuseAt(Place, "it uses an irregular part of the tables of " +

@@ -46,12 +46,17 @@ struct GuardPlan {
   /// A Requirement that is not affine, as a sum of products.
   struct Range {
     llvm::SmallVector<std::pair<Monomial, Interval>> Terms;
+    /// A further term, if it has rows: Curve, less its rest.
+    Parabola Curve;
+    Interval Rows;
     unsigned Bits = 64;
     bool IsSigned = true;
   };
   /// The bytes that one array may touch.
   struct Extent {
-    Box Cells; ///< Without the plane.
+    /// Without the plane. For a packed array, the rows, then the column of the
+    /// first cell, then that of the last.
+    Box Cells;
     /// For each gathering access, the terms of its offset: an invariant factor
     /// times a value that depends on data.
     std::vector<std::vector<std::pair<Polynomial, DataBound>>> Gathers;

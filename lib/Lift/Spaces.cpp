@@ -134,8 +134,9 @@ void Spaces::exclude(const isl::set &Instances) {
     Exclusions.push_back(Wrong.coalesce());
 }
 
-void Spaces::require(const Requirements &Needs, const BasicBlock *BB) {
+void Spaces::require(const Requirements &Needs, const BasicBlock *User) {
   for (const Requirement &R : Needs) {
+    const BasicBlock *BB = R.Place ? Nest.Order[*R.Place] : User;
     if (!Required.emplace(R, BB).second)
       continue;
     if (!Values.isAffine(R.Value)) {

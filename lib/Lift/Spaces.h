@@ -46,8 +46,8 @@ public:
   isl::map relation(llvm::ArrayRef<Polynomial> Parts,
                     const llvm::BasicBlock *BB);
 
-  /// Records that the model is right only if \p Needs hold throughout \p BB.
-  void require(const Requirements &Needs, const llvm::BasicBlock *BB);
+  /// Records that the model is right only if \p Needs hold throughout \p User.
+  void require(const Requirements &Needs, const llvm::BasicBlock *User);
   /// Records that it is right only if \p Instances is empty.
   void exclude(const isl::set &Instances);
 

@@ -19,6 +19,9 @@ struct ArrayBinding {
   struct Dimension {
     llvm::Value *ByteStride = nullptr; ///< An i64, constant where it is known.
     bool LoadsPointer = false;
+    /// The bytes by which each step exceeds the one before, as between the rows
+    /// of a packed triangle. ByteStride is then the step from 0 to 1.
+    int64_t Growth = 0;
   };
 
   llvm::Value *Base = nullptr;
