@@ -1,5 +1,6 @@
 #include "Calls.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -53,4 +54,11 @@ FunctionCallee lift::declareIn(Module &M, const Function &Callee) {
 ErrnoValues lift::errnoValuesOf(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   return Call ? classifyCall(*Call).value_or(NoErrno) : NoErrno;
+}
+
+ErrnoValues lift::errnoValuesOf(const Function &F) {
+  unsigned Possible = NoErrno;
+  for (const Instruction &I : instructions(F))
+    Possible |= errnoValuesOf(I);
+  return static_cast<ErrnoValues>(Possible);
 }

@@ -25,6 +25,9 @@ std::optional<ErrnoValues> classifyCall(const llvm::CallBase &Call);
 /// NoErrno for anything but a call that classifyCall accepts.
 ErrnoValues errnoValuesOf(const llvm::Instruction &I);
 
+/// What all the calls in \p F together may leave in errno.
+ErrnoValues errnoValuesOf(const llvm::Function &F);
+
 llvm::FunctionCallee declareIn(llvm::Module &M, const llvm::Function &Callee);
 
 } // namespace isochron::lift
