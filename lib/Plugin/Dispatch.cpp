@@ -1,6 +1,7 @@
 #include "isochron/Plugin/Dispatch.h"
 #include "isochron/Check/Checker.h"
 #include "isochron/Plugin/Host.h"
+#include "isochron/Runtime/Processor.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -12,8 +13,9 @@ using namespace llvm;
 
 namespace isochron {
 
-/// A version must take at most this share of the next narrower one's time.
-constexpr double WorthwhileShare = 0.9;
+/// The most that a version may take of the next narrower one's time, if it
+/// replaces that one, and if it adds to the code to compile.
+constexpr double ReplacingShare = 0.9, AddedShare = 0.7;
 /// Limits on compile time: the statements of a nest that is mapped again, and
 /// the instructions that all its versions together are expected to have.
 constexpr unsigned MostStatements = 32, MostInstructions = 30000;
@@ -50,7 +52,7 @@ public:
   Dispatcher(const DispatchRequest &R, Function &Entry,
              FunctionAnalysisManager &FAM)
       : R(R), Entry(Entry), Code(*Entry.getParent()), FAM(FAM),
-        CyclesToBeat(weigh(R.M, R.IsBaselineEmitted
+        CyclesToBeat(weigh(R.M, R.IsBaselineProfitable
                                     ? R.Baseline.PlannedCycles
                                     : R.Baseline.OriginalCycles)),
         VersionSize(Code.getInstructionCount()) {
@@ -59,32 +61,39 @@ public:
       Passed.insert({*V, Passed.size()});
   }
 
-  std::vector<WideVersion> emitVersions() {
-    std::vector<WideVersion> Versions;
+  Versions emitVersions() {
+    Versions Emitted{{}, R.IsBaselineProfitable};
     for (const Level &L : widerLevels(R.Host, R.Opts)) {
       if (!R.Opts.Force && isTooLarge())
         break;
       Function *F = declareVersion(L);
-      if (std::optional<Plan> Chosen = define(*F, L))
-        Versions.push_back({&L, std::move(*Chosen), F});
-      else
+      // Few processors lack AVX2, so only those who ask pay for them.
+      bool Replaces = Emitted.HasBaseline && L.Number == runtime::Avx2Level &&
+                      !R.Opts.Dispatch;
+      std::optional<Plan> Chosen =
+          define(*F, L, Replaces ? ReplacingShare : AddedShare);
+      if (!Chosen) {
         F->eraseFromParent();
+        continue;
+      }
+      Emitted.Wide.push_back({&L, std::move(*Chosen), F});
+      Emitted.HasBaseline &= !Replaces;
     }
-    return Versions;
+    return Emitted;
   }
 
-  void emitChoice(IRBuilderBase &B, ArrayRef<WideVersion> Versions) {
+  void emitChoice(IRBuilderBase &B, ArrayRef<WideVersion> Wide) {
     // The runtime's cpuid is inline assembly, which flang is not set up for.
     [[maybe_unused]] static bool CanAssemble =
         (InitializeAllAsmParsers(), true);
     Value *Available = B.CreateCall(
         Code.getOrInsertFunction("isochron_processor_level", B.getInt64Ty()));
-    for (const WideVersion &V : reverse(Versions)) {
-      auto *Wide = BasicBlock::Create(B.getContext(), V.For->Name, &Entry);
+    for (const WideVersion &V : reverse(Wide)) {
+      auto *Chosen = BasicBlock::Create(B.getContext(), V.For->Name, &Entry);
       auto *Narrower = BasicBlock::Create(B.getContext(), "narrower", &Entry);
       B.CreateCondBr(B.CreateICmpSGE(Available, B.getInt64(V.For->Number)),
-                     Wide, Narrower);
-      B.SetInsertPoint(Wide);
+                     Chosen, Narrower);
+      B.SetInsertPoint(Chosen);
       R.OnChoice(B, V.For->Name);
       B.CreateRet(B.CreateCall(V.Code, to_vector(Passed.keys())));
       B.SetInsertPoint(Narrower);
@@ -108,8 +117,8 @@ private:
     return F;
   }
 
-  /// Nothing if there is no correct plan that gains enough.
-  std::optional<Plan> define(Function &F, const Level &L) {
+  /// Nothing if there is no correct plan that is fast enough.
+  std::optional<Plan> define(Function &F, const Level &L, double Share) {
     TimeTraceScope Scope("Isochron version", L.Name);
     Machine Target = inheritTarget(F, R.Host, FAM, R.Opts, &L);
     Target.HasFusedMultiplyAdd = R.BaselineTarget.HasFusedMultiplyAdd;
@@ -117,7 +126,7 @@ private:
     if (!Chosen)
       return std::nullopt;
     double Cycles = weigh(R.M, Chosen->PlannedCycles);
-    if (!R.Opts.Force && Cycles > WorthwhileShare * CyclesToBeat)
+    if (!R.Opts.Force && Cycles > Share * CyclesToBeat)
       return std::nullopt;
     unsigned SizeBefore = Code.getInstructionCount();
     if (errorToBool(checkPlan(R.M, R.Deps, Chosen->Root)) ||
@@ -159,28 +168,26 @@ private:
 
 } // namespace
 
-std::vector<WideVersion> emitWideVersions(IRBuilderBase &B,
-                                          const DispatchRequest &Request,
-                                          FunctionAnalysisManager &FAM) {
+Versions emitWideVersions(IRBuilderBase &B, const DispatchRequest &Request,
+                          FunctionAnalysisManager &FAM) {
   if (any_of(Request.Values.Payloads, [](const Instruction *Payload) {
         return Payload && dependsOnLevel(*Payload);
       }))
-    return {};
+    return {{}, Request.IsBaselineProfitable};
   Dispatcher D(Request, *B.GetInsertBlock()->getParent(), FAM);
-  std::vector<WideVersion> Versions = D.emitVersions();
-  if (!Versions.empty())
-    D.emitChoice(B, Versions);
-  return Versions;
+  Versions Emitted = D.emitVersions();
+  if (!Emitted.Wide.empty())
+    D.emitChoice(B, Emitted.Wide);
+  return Emitted;
 }
 
-std::string describeVersions(ArrayRef<WideVersion> Versions,
-                             bool IsBaselineEmitted) {
-  if (Versions.empty())
+std::string describeVersions(const Versions &Emitted) {
+  if (Emitted.Wide.empty())
     return "";
   SmallVector<StringRef> Names;
-  if (IsBaselineEmitted)
+  if (Emitted.HasBaseline)
     Names.push_back("baseline");
-  for (const WideVersion &V : Versions)
+  for (const WideVersion &V : Emitted.Wide)
     Names.push_back(V.For->Name);
   return "; versions: " + join(Names, ", ");
 }

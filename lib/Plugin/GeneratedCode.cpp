@@ -24,7 +24,7 @@ constexpr char GeneratedMark[] = "isochron-generated";
 bool isGenerated(const Function &F) { return F.hasFnAttribute(GeneratedMark); }
 
 Function *GeneratedCode::adopt(std::unique_ptr<Module> Code, Function &Entry,
-                               Function &Host, DebugLoc Location, bool) {
+                               Function &Host, DebugLoc Location) {
   Function *Declaration = Function::Create(
       Entry.getFunctionType(), GlobalValue::ExternalLinkage,
       Host.getName() + ".isochron." + Twine(Nests.size()), Host.getParent());

@@ -90,12 +90,12 @@ public:
     if (Error Failure = timed("Isochron verifier", [&] { return verify(); }))
       return Failure;
 
-    divertTo(
-        Output.adopt(std::move(Code), *Entry, Host, Location, isLongNest(M)));
+    divertTo(Output.adopt(std::move(Code), *Entry, Host, Location));
     if (Offload)
       return "on the GPU, " + summarise(*Offload);
-    return summarise(M, usesCpuPlan() ? Chosen : Wide.back().Chosen) +
-           describeVersions(Wide, usesCpuPlan()) + describeRungs() + WhyOnCpu;
+    return summarise(M, Emitted.HasBaseline ? Chosen
+                                            : Emitted.Wide.back().Chosen) +
+           describeVersions(Emitted) + describeRungs() + WhyOnCpu;
   }
 
 private:
@@ -165,7 +165,7 @@ private:
   bool usesCpuPlan() const { return Opts.Force || Chosen.IsProfitable; }
 
   Error requireGain() const {
-    if (usesCpuPlan() || Offload || !Wide.empty())
+    if (usesCpuPlan() || Offload || !Emitted.Wide.empty())
       return Error::success();
     return refuse("no order that was found is expected to be faster" +
                   WhyOnCpu);
@@ -226,18 +226,12 @@ private:
       explainGuards();
     if (Offload)
       stayOnCpuAfter(tryDeviceFirst(B, Values));
-    BasicBlock *Baseline = Bail;
-    if (usesCpuPlan()) {
-      IRBuilderBase::InsertPointGuard Resume(B);
-      Baseline = BasicBlock::Create(Host.getContext(), "baseline", Entry);
-      B.SetInsertPoint(Baseline);
+    tryWiderVectorsFirst(B, Values);
+    if (Emitted.HasBaseline)
       if (Error Failure =
               emitNest(B, M, Deps, Chosen, Values, Bail, {Target, Opts.Force}))
         return Failure;
-      B.CreateRet(B.getTrue());
-    }
-    tryWiderVectorsFirst(B, Values);
-    B.CreateBr(Baseline);
+    B.CreateRet(B.getInt1(Emitted.HasBaseline));
     return requireGain();
   }
 
@@ -247,10 +241,10 @@ private:
       if (Opts.Trace)
         emitTrace(At, ("chose " + Name).str());
     };
-    Wide = emitWideVersions(B,
-                            {M, Deps, Values, Host, Opts, Target, Chosen,
-                             usesCpuPlan(), Map, Trace},
-                            FAM);
+    Emitted = emitWideVersions(B,
+                               {M, Deps, Values, Host, Opts, Target, Chosen,
+                                usesCpuPlan(), Map, Trace},
+                               FAM);
   }
 
   Error verify() const {
@@ -321,7 +315,7 @@ private:
   std::vector<Dependence> Deps;
   RowStatistics Rows;
   Plan Chosen;
-  std::vector<WideVersion> Wide;
+  Versions Emitted;
   std::optional<GpuPlan> Offload;
   std::string WhyOnCpu;
 };

@@ -3,7 +3,9 @@
 // DEFINE:   -Rpass=isochron -o %t.s
 // RUN: %{compile} -ffp-contract=fast 2>&1 | FileCheck %s --check-prefix=ALL
 // RUN: not grep vfmadd %t.s
-// ALL: transformed the loop nest: {{.*}}; versions: baseline, x86-64-v3, x86-64-v4
+// ALL: transformed the loop nest: {{.*}}; versions: x86-64-v3, x86-64-v4
+// RUN: %{compile} -mllvm -isochron-dispatch 2>&1 \
+// RUN:   | grep 'versions: baseline, x86-64-v3, x86-64-v4'
 
 // Each function uses the registers of its own level, and clears them.
 // RUN: awk '/^[a-z].*:/ { f = $1 } /[yz]mm|vzeroupper/ { print f, $0 }' %t.s \

@@ -20,7 +20,14 @@ struct WideVersion {
   llvm::Function *Code;
 };
 
-/// A nest whose guards and baseline version have been emitted.
+struct Versions {
+  /// Narrowest first.
+  std::vector<WideVersion> Wide;
+  /// If not, older processors run the original loops.
+  bool HasBaseline = false;
+};
+
+/// A nest whose guards have been emitted.
 struct DispatchRequest {
   const Model &M;
   llvm::ArrayRef<Dependence> Deps;
@@ -29,8 +36,7 @@ struct DispatchRequest {
   const Options &Opts;
   const Machine &BaselineTarget;
   const Plan &Baseline;
-  /// If not, older processors run the original loops.
-  bool IsBaselineEmitted;
+  bool IsBaselineProfitable;
   /// Maps the nest to another machine.
   llvm::function_ref<llvm::Expected<Plan>(const Machine &)> Map;
   /// Emits what is to happen once the version of that name has been chosen.
@@ -39,14 +45,14 @@ struct DispatchRequest {
 
 /// Emits the versions that are worth their compile time and, at the end of the
 /// builder's block, code that returns the result of the widest one that can
-/// run. The builder is left where none can. Returns them, narrowest first.
-std::vector<WideVersion> emitWideVersions(llvm::IRBuilderBase &B,
-                                          const DispatchRequest &Request,
-                                          llvm::FunctionAnalysisManager &FAM);
+/// run. The builder is left where none can. The caller emits the baseline
+/// there, if the result has one.
+Versions emitWideVersions(llvm::IRBuilderBase &B,
+                          const DispatchRequest &Request,
+                          llvm::FunctionAnalysisManager &FAM);
 
-/// The end of a remark; empty if \p Versions is.
-std::string describeVersions(llvm::ArrayRef<WideVersion> Versions,
-                             bool IsBaselineEmitted);
+/// The end of a remark; empty if there is no wide version.
+std::string describeVersions(const Versions &Emitted);
 
 } // namespace isochron
 

@@ -22,7 +22,7 @@ public:
   /// which \p Host can call \p Entry, a function of \p Code.
   llvm::Function *adopt(std::unique_ptr<llvm::Module> Code,
                         llvm::Function &Entry, llvm::Function &Host,
-                        llvm::DebugLoc Location, bool);
+                        llvm::DebugLoc Location);
 
   /// Defines, as internal functions of \p M, the declarations that are still
   /// there and the runtime that they need. Returns whether there were any.
