@@ -1,3 +1,4 @@
+#include "Calls.h"
 #include "InvariantEmitter.h"
 #include "isochron/Runtime/Footprints.h"
 #include "llvm/IR/Module.h"
@@ -65,6 +66,7 @@ private:
   void testApart(const Bytes &First, const Bytes &Second);
   void testOverlapsInline(ArrayRef<SmallVector<Footprint, 1>> ByArray);
   void testOverlapsByRows(ArrayRef<SmallVector<Footprint, 1>> ByArray);
+  void testErrnoIsApart();
   ArrayBinding bind(const Layout &L);
 
   const LiftedNest::State &S;
@@ -355,6 +357,18 @@ void GuardEmitter::testOverlapsByRows(
                                         {store(All), B.getInt64(All.size())})));
 }
 
+/// The model does not know that calls write a cell which a pointer may reach.
+void GuardEmitter::testErrnoIsApart() {
+  Value *Errno = callRuntime("__errno_location", B.getPtrTy(), {});
+  for (const Layout &L : Layouts)
+    if (!L.IsTemporary && L.Element->isIntegerTy())
+      for (Value *Plane : L.Planes)
+        Out.failIf(B.CreateICmpEQ(B.CreateFreeze(Out.value(Plane)), Errno));
+  for (Instruction &I : S.Nest.prologue())
+    if (isa<LoadInst>(I) && I.getType()->isIntegerTy())
+      Out.failIf(B.CreateICmpEQ(footprint(cast<LoadInst>(I)).Base, Errno));
+}
+
 ArrayBinding GuardEmitter::bind(const Layout &L) {
   if (L.IsTemporary)
     return {};
@@ -401,6 +415,8 @@ Bindings GuardEmitter::run() {
     testOverlapsByRows(ByArray);
   else
     testOverlapsInline(ByArray);
+  if (errnoValuesOf(*S.Nest.F) != NoErrno)
+    testErrnoIsApart();
 
   for (const Layout &L : Layouts)
     Result.Arrays.push_back(bind(L));

@@ -25,11 +25,7 @@ SmallVector<Type *> LiftedNest::liveInTypes() const {
 /// Otherwise this adds an array through which they depend on each other.
 static std::optional<unsigned> addErrnoArray(const Scratch &Nest,
                                              Arrays &Memory) {
-  unsigned Possible = NoErrno;
-  for (BasicBlock *BB : Nest.Order)
-    for (const Instruction &I : *BB)
-      Possible |= errnoValuesOf(I);
-  if (Possible != EitherError)
+  if (errnoValuesOf(*Nest.F) != EitherError)
     return std::nullopt;
   Layout &Token = Memory.Layouts.emplace_back(Layout{{Nest.errnoToken()}});
   Token.Element = Type::getInt8Ty(Nest.F->getContext());
