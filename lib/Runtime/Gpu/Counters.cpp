@@ -13,7 +13,7 @@ void Counters::resume(int Thread) {
 void Counters::record(uintptr_t Address, int Bytes, int Site, int64_t Iteration,
                       bool IsWrite, bool IsShared) {
   Touches.push({Address, Iteration, Site, uint8_t(Bytes),
-                Running % WarpSize >= WarpSize / 2, IsShared});
+                uint8_t(Running % WarpSize), IsShared});
   if (!IsShared)
     ++(IsWrite ? Sum.Stores : Sum.Loads);
 }
@@ -23,7 +23,7 @@ void Counters::countGlobal(const Touch *First, const Touch *Last) {
   uintptr_t RunEnd[2] = {0, 0};
   bool HasGap = false;
   for (const Touch *T = First; T != Last; ++T) {
-    uintptr_t &End = RunEnd[T->IsUpperHalf];
+    uintptr_t &End = RunEnd[T->Lane / (WarpSize / 2)];
     HasGap |= End != 0 && T->Address > End;
     End = T->Address + T->Bytes;
     Sum.Transactions +=
@@ -33,17 +33,16 @@ void Counters::countGlobal(const Touch *First, const Touch *Last) {
   Sum.Coalesced += !HasGap;
 }
 
-/// Each of 32 banks serves one four-byte word a pass. Eight-byte elements take
-/// two banks, and are served to half a warp at a time.
+/// Each of 32 banks serves one four-byte word a pass. Wider accesses take two
+/// or four banks, and are served to a half or a quarter of the warp at a time.
 void Counters::countShared(const Touch *First, const Touch *Last) {
-  bool IsWide = First->Bytes > 4;
-  uintptr_t WordBytes = IsWide ? 8 : 4, Banks = IsWide ? 16 : 32;
-  for (int Half = 0; Half <= int(IsWide); ++Half) {
+  int Parts = std::max(First->Bytes / 4, 1), Banks = WarpSize / Parts;
+  for (int Part = 0; Part < Parts; ++Part) {
     int Words[32] = {};
     uintptr_t Previous = 0;
     for (const Touch *T = First; T != Last; ++T) {
-      uintptr_t Word = T->Address / WordBytes;
-      if ((IsWide && T->IsUpperHalf != bool(Half)) || Word == Previous)
+      uintptr_t Word = T->Address / 4 / Parts;
+      if (T->Lane / Banks != Part || Word == Previous)
         continue;
       ++Words[Word % Banks];
       Previous = Word;

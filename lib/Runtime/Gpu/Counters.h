@@ -40,8 +40,8 @@ private:
     uintptr_t Address;
     int64_t Iteration;
     int32_t Site;
-    uint8_t Bytes;
-    bool IsUpperHalf, IsShared;
+    uint8_t Bytes, Lane;
+    bool IsShared;
   };
 
   void countGlobal(const Touch *First, const Touch *Last);

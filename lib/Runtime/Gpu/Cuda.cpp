@@ -5,6 +5,7 @@
 
 #include "Device.h"
 #include "Driver.h"
+#include "Spares.h"
 #include <atomic>
 #include <cstdio>
 #include <dlfcn.h>
@@ -22,26 +23,8 @@ pid_t Opener;
 /// A fault in a kernel spoils the context for good.
 std::atomic<bool> IsBroken;
 
-/// Allocating and freeing wait for the device, so some memory is kept.
-struct Spare {
-  DeviceAddress Address;
-  int64_t Bytes;
-};
-constexpr int MostSpares = 64;
-constexpr int64_t MostSpareBytes = int64_t(1) << 30;
-Spare Spares[MostSpares];
-int NumSpares;
-int64_t SpareBytes;
-
-/// Guards the spares and every module's handles.
-class Lock {
-public:
-  Lock() { pthread_mutex_lock(&Mutex); }
-  ~Lock() { pthread_mutex_unlock(&Mutex); }
-
-private:
-  static inline pthread_mutex_t Mutex = PTHREAD_MUTEX_INITIALIZER;
-};
+/// Guards every module's handles.
+pthread_mutex_t Loading = PTHREAD_MUTEX_INITIALIZER;
 
 } // namespace
 
@@ -114,7 +97,7 @@ static bool enter(Module &Code) {
   if (IsBroken || getpid() != Opener ||
       !survived("cuCtxPushCurrent", Driver.cuCtxPushCurrent_v2(Context)))
     return false;
-  Lock Held;
+  Lock Held(Loading);
   if (!Code.IsLoaded)
     Code.IsLoaded = load(Code) ? 1 : -1;
   if (Code.IsLoaded < 0)
@@ -122,47 +105,25 @@ static bool enter(Module &Code) {
   return Code.IsLoaded > 0;
 }
 
-/// Sizes are rounded up by at most an eighth, so that similar ones match.
-static int64_t sizeClass(int64_t Bytes) {
-  int64_t Step = 256;
-  while (Step * 16 <= Bytes)
-    Step *= 2;
-  return (Bytes + Step - 1) / Step * Step;
-}
-
-static DeviceAddress takeSpare(int Which) {
-  Spare Taken = Spares[Which];
-  Spares[Which] = Spares[--NumSpares];
-  SpareBytes -= Taken.Bytes;
-  return Taken.Address;
-}
-
-static char *allocate(int64_t Bytes) {
-  Bytes = sizeClass(Bytes);
-  Lock Held;
-  for (int Which = 0; Which < NumSpares; ++Which)
-    if (Spares[Which].Bytes == Bytes)
-      return reinterpret_cast<char *>(takeSpare(Which));
+static char *allocateAnew(int64_t Bytes) {
   DeviceAddress Address = 0;
-  int Status = Driver.cuMemAlloc_v2(&Address, Bytes);
-  if (Status == DriverOutOfMemory && NumSpares > 0) {
-    while (NumSpares > 0)
-      survived("cuMemFree", Driver.cuMemFree_v2(takeSpare(0)));
-    Status = Driver.cuMemAlloc_v2(&Address, Bytes);
-  }
-  return survived("cuMemAlloc", Status) ? reinterpret_cast<char *>(Address)
-                                        : nullptr;
+  return !IsBroken &&
+                 survived("cuMemAlloc", Driver.cuMemAlloc_v2(&Address, Bytes))
+             ? reinterpret_cast<char *>(Address)
+             : nullptr;
 }
+
+static void freeForGood(char *Memory) {
+  survived("cuMemFree",
+           Driver.cuMemFree_v2(reinterpret_cast<DeviceAddress>(Memory)));
+}
+
+static Spares DeviceMemory(allocateAnew, freeForGood);
+
+static char *allocate(int64_t Bytes) { return DeviceMemory.take(Bytes); }
 
 static void release(char *Memory, int64_t Bytes) {
-  Spare Freed{reinterpret_cast<DeviceAddress>(Memory), sizeClass(Bytes)};
-  Lock Held;
-  if (NumSpares == MostSpares || SpareBytes + Freed.Bytes > MostSpareBytes) {
-    survived("cuMemFree", Driver.cuMemFree_v2(Freed.Address));
-    return;
-  }
-  Spares[NumSpares++] = Freed;
-  SpareBytes += Freed.Bytes;
+  DeviceMemory.giveBack(Memory, Bytes);
 }
 
 static bool copyIn(char *To, const char *From, int64_t Bytes) {

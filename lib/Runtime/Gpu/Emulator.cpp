@@ -3,8 +3,12 @@
 /// each thread until its next barrier. What a GPU would punish by chance ends
 /// the program here.
 
+// The checked longjmp would refuse to change stacks.
+#undef _FORTIFY_SOURCE
+
 #include "Counters.h"
 #include <cinttypes>
+#include <csetjmp>
 #include <cstring>
 #include <pthread.h>
 #include <ucontext.h>
@@ -27,8 +31,10 @@ struct Allocation {
   }
 };
 
+/// It runs one thread after another. Only its start uses a context, since
+/// switching those takes a system call.
 struct Fibre {
-  ucontext_t State;
+  jmp_buf State;
   char *Stack;
   /// The barrier that it waits at; 0 once it has returned.
   int32_t WaitsAt;
@@ -39,7 +45,7 @@ pthread_mutex_t Mutex = PTHREAD_MUTEX_INITIALIZER;
 List<Allocation> Allocations;
 alignas(128) char Shared[MaxSharedBytes];
 Fibre Fibres[MaxThreads];
-ucontext_t Scheduler;
+jmp_buf Scheduler;
 Counters Traffic;
 
 struct {
@@ -114,10 +120,15 @@ void isochron::gpu::isochron_gpu_touch(const char *Address, int32_t Bytes,
                    IsShared);
 }
 
+static void switchStacks(jmp_buf From, jmp_buf To) {
+  if (!_setjmp(From))
+    _longjmp(To, 1);
+}
+
 void isochron::gpu::isochron_gpu_barrier(int32_t Site) {
   Fibre &Own = Fibres[Running.Thread];
   Own.WaitsAt = Site;
-  swapcontext(&Own.State, &Scheduler);
+  switchStacks(Own.State, Scheduler);
 }
 
 static void runThread() {
@@ -138,25 +149,33 @@ template <typename Action> static void forEachThread(Action Run) {
   Traffic.flush();
 }
 
-static void startFibre(Fibre &F) {
-  if (!F.Stack && !(F.Stack = static_cast<char *>(malloc(StackBytes))))
+static void runFibre() {
+  while (true) {
+    runThread();
+    isochron_gpu_barrier(0);
+  }
+}
+
+static void resume(Fibre &F) {
+  if (F.Stack)
+    return switchStacks(Scheduler, F.State);
+  if (!(F.Stack = static_cast<char *>(malloc(StackBytes))))
     fail("the emulator is out of memory");
-  getcontext(&F.State);
-  F.State.uc_stack = {F.Stack, 0, StackBytes};
-  F.State.uc_link = &Scheduler;
-  makecontext(&F.State, runThread, 0);
+  ucontext_t Start;
+  getcontext(&Start);
+  Start.uc_stack = {F.Stack, 0, StackBytes};
+  Start.uc_link = nullptr;
+  makecontext(&Start, runFibre, 0);
+  if (!_setjmp(Scheduler))
+    setcontext(&Start);
 }
 
 static void runBlock() {
   memset(Shared, Poison, Running.Code->SharedBytes);
   if (!Running.Code->HasBarriers)
     return forEachThread([](Fibre &) { runThread(); });
-  forEachThread(startFibre);
   do {
-    forEachThread([](Fibre &F) {
-      F.WaitsAt = 0;
-      swapcontext(&Scheduler, &F.State);
-    });
+    forEachThread(resume);
     forEachThread([](Fibre &F) {
       if (F.WaitsAt != Fibres[0].WaitsAt)
         blameThread("does not reach the same barrier as thread 0");

@@ -1,4 +1,5 @@
 #include "Device.h"
+#include "Spares.h"
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
@@ -50,11 +51,15 @@ static const Device *chooseDevice(const Module &Code, double Gain) {
   return Problem ? decline(Problem) : &Cuda;
 }
 
+static Spares
+    Images([](int64_t Bytes) { return static_cast<char *>(malloc(Bytes)); },
+           [](char *Memory) { free(Memory); });
+
 static bool allocate(const Device &On, Array &A) {
   A.Device = On.Allocate(A.Bytes);
   if (!A.Device || A.In.size() + A.Out.size() == 0)
     return A.Device;
-  A.Host = static_cast<char *>(malloc(A.Bytes));
+  A.Host = Images.take(A.Bytes);
   // A cell that the gather missed must not look right by chance.
   if (A.Host && &On == &Emulator)
     memset(A.Host, 0xff, A.Bytes);
@@ -120,7 +125,8 @@ int64_t isochron::gpu::isochron_gpu_download(Region *R) {
 
 void isochron::gpu::isochron_gpu_end(Region *R) {
   for (Array *A = R->Arrays; A != R->Arrays + R->NumArrays; ++A) {
-    free(A->Host);
+    if (A->Host)
+      Images.giveBack(A->Host, A->Bytes);
     if (A->Device)
       R->On->Release(A->Device, A->Bytes);
   }
