@@ -1,5 +1,6 @@
 #include "GpuKernels.h"
 #include "GpuStaged.h"
+#include "GpuWindowCopies.h"
 #include "isochron/Lift/AffineEmitter.h"
 
 using namespace isochron;
@@ -7,15 +8,20 @@ using namespace llvm;
 
 namespace {
 
-/// The blocks of a kernel, along each of its rows.
+/// The boxes of a kernel. A box's place is its number along each row.
 struct Grid {
   Grid(IRBuilderBase &B, const TileCall &Call, Evaluator &Values);
 
-  SmallVector<Value *, 4> Starts, Counts;
-  /// In a pipeline, a block's places along the rows sum to its wave, so the
-  /// last row is not spread over the blocks.
-  bool IsPipeline;
-  Value *LastWave, *BlocksPerWave;
+  /// Leaves out the places that \p Ranges rule out in the wave that is bound.
+  void narrow(IRBuilderBase &B, ArrayRef<Enclosure> Ranges, Evaluator &Values);
+  Value *countBlocks(IRBuilderBase &B) const;
+
+  SmallVector<Value *, 4> Starts, FirstPlaces, LastPlaces;
+  /// In a pipeline, a block's places along the rows sum to its wave.
+  bool IsPipeline = false;
+  /// All the rows, or all but the last if that is not parallel.
+  unsigned SpreadRows;
+  Value *LastWave;
 };
 
 /// Called with the level below a Tiles node, once the loops around it are
@@ -26,24 +32,57 @@ using TilesAction =
 } // namespace
 
 Grid::Grid(IRBuilderBase &B, const TileCall &Call, Evaluator &Values)
-    : IsPipeline(!Call.Bounds.empty() && !Call.Node->Extents[0].IsParallel),
-      LastWave(B.getInt64(0)), BlocksPerWave(B.getInt64(1)) {
+    : SpreadRows(Call.Bounds.size()), LastWave(B.getInt64(0)) {
+  for (auto [Bounds, Extent] : zip(Call.Bounds, Call.Node->Extents)) {
+    IsPipeline = !Call.Node->Extents.front().IsParallel;
+    SpreadRows = Call.Bounds.size() - !Extent.IsParallel;
+    Starts.push_back(Values.emit(Bounds.Low));
+    Values.bind(startName(FirstPlaces.size()), Starts.back());
+    FirstPlaces.push_back(B.getInt64(0));
+    LastPlaces.push_back(
+        B.CreateSDiv(B.CreateSub(Values.emit(Bounds.High), Starts.back()),
+                     B.getInt64(Extent.Size)));
+    if (IsPipeline)
+      LastWave = B.CreateAdd(LastWave, LastPlaces.back());
+  }
+}
+
+/// Applies \p Op, the minimum or the maximum, to \p Bounds and \p Also.
+static Value *emitExtreme(IRBuilderBase &B, Evaluator &Values,
+                          isl_ast_expr_op_type Op,
+                          ArrayRef<isl::ast_expr> Bounds,
+                          ArrayRef<Value *> Also = {}) {
+  SmallVector<Value *> Each(Also);
+  for (const isl::ast_expr &Bound : Bounds)
+    Each.push_back(Values.emit(Bound));
+  return emitAffineOperator(B, Op, Each);
+}
+
+void Grid::narrow(IRBuilderBase &B, ArrayRef<Enclosure> Ranges,
+                  Evaluator &Values) {
+  for (auto [First, Last, Range] : zip(FirstPlaces, LastPlaces, Ranges)) {
+    First = emitExtreme(B, Values, isl_ast_expr_op_max, Range.Lows, First);
+    Last = emitExtreme(B, Values, isl_ast_expr_op_min, Range.Highs, Last);
+  }
+}
+
+static Value *countPlaces(IRBuilderBase &B, const Grid &Boxes, unsigned Row) {
+  return B.CreateAdd(B.CreateSub(Boxes.LastPlaces[Row], Boxes.FirstPlaces[Row]),
+                     B.getInt64(1));
+}
+
+Value *Grid::countBlocks(IRBuilderBase &B) const {
   // The runtime declines this many, and no product overflows.
   auto Clamp = [&](Value *V) {
-    return B.CreateBinaryIntrinsic(Intrinsic::umin, V,
-                                   B.getInt64(int64_t(1) << 31));
+    return B.CreateBinaryIntrinsic(
+        Intrinsic::smin,
+        B.CreateBinaryIntrinsic(Intrinsic::smax, V, B.getInt64(0)),
+        B.getInt64(int64_t(1) << 31));
   };
-  for (auto [Bounds, Extent] : zip(Call.Bounds, Call.Node->Extents)) {
-    Starts.push_back(Values.emit(Bounds.Low));
-    Value *Last =
-        B.CreateSDiv(B.CreateSub(Values.emit(Bounds.High), Starts.back()),
-                     B.getInt64(Extent.Size));
-    Counts.push_back(B.CreateAdd(Last, B.getInt64(1)));
-    if (IsPipeline)
-      LastWave = B.CreateAdd(LastWave, Last);
-  }
-  for (Value *Count : drop_end(Counts, IsPipeline))
-    BlocksPerWave = Clamp(B.CreateMul(BlocksPerWave, Clamp(Count)));
+  Value *Blocks = B.getInt64(1);
+  for (unsigned Row = 0; Row < SpreadRows; ++Row)
+    Blocks = Clamp(B.CreateMul(Blocks, Clamp(countPlaces(B, *this, Row))));
+  return Blocks;
 }
 
 /// Each level has an evaluator of its own, since all name their loops alike.
@@ -66,17 +105,11 @@ static void emitPhase(IRBuilderBase &B, const TileCall &Call, const Level &Body,
                       const Bindings &Bound, Evaluator &Values, Value *Thread) {
   SmallVector<int64_t, 4> Counts = threadsAlong(*Call.Node);
   SmallVector<Value *, 4> Starts = splitThread(B, Thread, Counts), Ends;
-  auto Extreme = [&](isl_ast_expr_op_type Op, ArrayRef<isl::ast_expr> Bounds) {
-    SmallVector<Value *> Each;
-    for (const isl::ast_expr &Bound : Bounds)
-      Each.push_back(Values.emit(Bound));
-    return emitAffineOperator(B, Op, Each);
-  };
   for (auto [Start, Ranges] : zip(Starts, Body.Ranges)) {
     SmallVector<Value *> Lows, Highs;
     for (const Enclosure &Range : Ranges) {
-      Lows.push_back(Extreme(isl_ast_expr_op_max, Range.Lows));
-      Highs.push_back(Extreme(isl_ast_expr_op_min, Range.Highs));
+      Lows.push_back(emitExtreme(B, Values, isl_ast_expr_op_max, Range.Lows));
+      Highs.push_back(emitExtreme(B, Values, isl_ast_expr_op_min, Range.Highs));
     }
     Start =
         B.CreateAdd(emitAffineOperator(B, isl_ast_expr_op_min, Lows), Start);
@@ -95,29 +128,38 @@ static void emitPhase(IRBuilderBase &B, const TileCall &Call, const Level &Body,
   emitBarrier(B);
 }
 
-/// Binds the start of the block, and returns whether it holds any instance.
-static Value *placeBlock(IRBuilderBase &B, const TileCall &Call,
-                         const Grid &Blocks, Value *Block, Value *Wave,
-                         Evaluator &Values) {
-  SmallVector<Value *, 4> Places(Blocks.Counts.size());
+/// Runs \p Body for each box of the block that holds an instance, with the
+/// start of the box bound.
+static void forEachBox(IRBuilderBase &B, const TileCall &Call,
+                       const Grid &Boxes, Value *Block, Evaluator &Values,
+                       Emission Body) {
+  SmallVector<Value *, 4> Places(Boxes.Starts.size());
   Value *Rest = B.CreateTrunc(Block, B.getInt32Ty());
-  for (unsigned Row = Places.size() - Blocks.IsPipeline; Row-- > 0;) {
-    Value *Count = B.CreateTrunc(Blocks.Counts[Row], B.getInt32Ty());
-    Places[Row] =
-        B.CreateZExt(Row ? B.CreateURem(Rest, Count) : Rest, B.getInt64Ty());
+  Value *Wave = Values.valueOf(WaveName);
+  for (unsigned Row = Boxes.SpreadRows; Row-- > 0;) {
+    Value *Count = B.CreateTrunc(countPlaces(B, Boxes, Row), B.getInt32Ty());
+    Places[Row] = B.CreateAdd(
+        Boxes.FirstPlaces[Row],
+        B.CreateZExt(Row ? B.CreateURem(Rest, Count) : Rest, B.getInt64Ty()));
     Rest = B.CreateUDiv(Rest, Count);
     Wave = B.CreateSub(Wave, Places[Row]);
   }
-  if (Blocks.IsPipeline)
-    Places.back() = Wave;
-  for (auto [Row, Extent] : enumerate(Call.Node->Extents)) {
-    Value *First = B.CreateAdd(
-        Blocks.Starts[Row], B.CreateMul(Places[Row], B.getInt64(Extent.Size)));
-    Values.bind(firstName(Row), First);
-    Values.bind(lowName(Row), First);
-    Values.bind(highName(Row), B.CreateAdd(First, B.getInt64(Extent.Size - 1)));
-  }
-  return asCondition(B, Values.emit(Call.IsOccupied));
+  auto Visit = [&](Value *LastPlace) {
+    for (auto [Row, Extent] : enumerate(Call.Node->Extents)) {
+      Value *First = B.CreateAdd(
+          Boxes.Starts[Row], B.CreateMul(Places[Row] ? Places[Row] : LastPlace,
+                                         B.getInt64(Extent.Size)));
+      Values.bind(firstName(Row), First);
+      Values.bind(lowName(Row), First);
+      Values.bind(highName(Row),
+                  B.CreateAdd(First, B.getInt64(Extent.Size - 1)));
+    }
+    emitIf(B, asCondition(B, Values.emit(Call.IsOccupied)), Body);
+  };
+  if (Boxes.IsPipeline || Boxes.SpreadRows == Places.size())
+    Visit(Wave);
+  else
+    emitCount(B, B.getInt64(0), Boxes.LastPlaces.back(), 1, Visit);
 }
 
 static void emitBlock(IRBuilderBase &B, const PlanNode &Kernel,
@@ -128,6 +170,8 @@ static void emitBlock(IRBuilderBase &B, const PlanNode &Kernel,
       Binding.Base = emitSlot(B, typeOf(B, A.Element));
   if (Body.Staged)
     return emitStaged(B, Body, Kernel, Bound, Values, Place);
+  if (Body.Shared)
+    bindWindows(B, Body, Values, Place.Shared, Bound);
   if (Body.Runner == Level::Block)
     return emitLevel(
         B, Body, Bound, Values,
@@ -144,8 +188,9 @@ static GpuModule::KernelShape shapeOf(const PlanNode &Kernel,
                                       const Level &Body) {
   GpuModule::KernelShape Shape{
       Body.M.Statements[Kernel.Statements.front()].Line};
-  if (Body.Staged)
-    Shape.SharedBytes = Body.Staged->Layout->SharedBytes;
+  if (Body.Shared)
+    Shape.SharedBytes = Body.Shared->Bytes;
+  Shape.HasRegisterTiles = Body.Staged.has_value();
   if (Body.Inner.empty())
     Shape.Threads = product_of(threadsAlong(Kernel));
   for (const PlanNode *Phase : make_first_range(Body.Inner))
@@ -157,18 +202,20 @@ void isochron::emitLaunches(IRBuilderBase &B, const Level &Host,
                             const LaunchSite &Site, const Evaluator &Values) {
   auto Launch = [&](const TileCall &Call, const Level &Body,
                     Evaluator &OnHost) {
-    Grid Blocks(B, Call, OnHost);
-    emitCount(B, B.getInt64(0), Blocks.LastWave, 1, [&](Value *Wave) {
-      Site.Module.emitLaunch(
-          B, Site.Region, Blocks.BlocksPerWave, Site.NeedsHost,
-          shapeOf(*Call.Node, Body), [&](const ThreadPlace &Place) {
-            Evaluator Inside = OnHost;
-            Inside.forget();
-            emitIf(B, placeBlock(B, Call, Blocks, Place.Block, Wave, Inside),
-                   [&] {
-                     emitBlock(B, *Call.Node, Body, Site.Values, Inside, Place);
-                   });
-          });
+    Grid Boxes(B, Call, OnHost);
+    auto EmitKernel = [&](const ThreadPlace &Place) {
+      Evaluator Inside = OnHost;
+      Inside.forget();
+      forEachBox(B, Call, Boxes, Place.Block, Inside, [&] {
+        emitBlock(B, *Call.Node, Body, Site.Values, Inside, Place);
+      });
+    };
+    emitCount(B, B.getInt64(0), Boxes.LastWave, 1, [&](Value *Wave) {
+      OnHost.bind(WaveName, Wave);
+      Boxes.narrow(B, Body.Places, OnHost);
+      Site.Module.emitLaunch(B, Site.Region, Boxes.countBlocks(B),
+                             Site.NeedsHost, shapeOf(*Call.Node, Body),
+                             EmitKernel);
     });
   };
   emitLevel(B, Host, Site.Values, Values, Launch);

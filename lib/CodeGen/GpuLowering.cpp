@@ -1,5 +1,6 @@
 #include "Bounds.h"
 #include "GpuStaged.h"
+#include "GpuWindowCopies.h"
 #include "isl/constraint.h"
 
 using namespace isochron;
@@ -21,6 +22,30 @@ isl::set isochron::confine(const isl::set &Set, const isl::aff &Value,
     return {};
   return Set.intersect(Start.le_set(Value))
       .intersect(Start.add_constant(Size).gt_set(Value));
+}
+
+std::vector<Row> isochron::addCopyStatement(Model &M, const isl::set &Cells,
+                                            unsigned From, unsigned To) {
+  unsigned Which = M.Statements.size(), Rank = M.Arrays[From].Rank;
+  Statement &S = M.Statements.emplace_back();
+  S.Name = "#copy" + std::to_string(Which);
+  S.Domain = isl::manage(isl_set_set_tuple_name(Cells.copy(), S.Name.c_str()));
+  S.Iterators.resize(Rank);
+  S.Position.resize(Rank + 1);
+  std::vector<Row> Rows;
+  for (unsigned Dim = 0; Dim < Rank; ++Dim)
+    Rows.push_back({{Which, AffineForm::iterator(Dim, Rank)}});
+  for (unsigned Array : {From, To}) {
+    S.Accesses.push_back({Array, Array == To, false,
+                          isl::manage(isl_map_set_tuple_name(
+                              S.Domain.identity().release(), isl_dim_out,
+                              M.Arrays[Array].Name.c_str()))});
+    for (const Row &R : Rows)
+      S.Accesses.back().Subscripts.push_back(R.at(Which).on(S));
+  }
+  ValueType Type = M.Arrays[From].Element;
+  S.Body = {{Operation::Load, 0, Type}, {Operation::Store, 1, Type, {0}}};
+  return Rows;
 }
 
 /// Reads bounds off the constraints of \p Line. Exact extremes, in a skewed
@@ -47,22 +72,88 @@ static Enclosure enclose(const isl::basic_set &Line, const isl::set &Context) {
   return Range;
 }
 
-/// \p M holds the instances of one run of \p Phase.
-static std::vector<Enclosure> encloseRow(const Model &M, const PlanNode &Phase,
-                                         const Row &R) {
+/// The values of \p Rows under \p Tiles, and perhaps more.
+static isl::set valuesOf(const Model &M, const PlanNode &Tiles,
+                         ArrayRef<Row> Rows) {
   isl::set Values;
-  for (unsigned S : Phase.Statements) {
-    isl::set Own = M.Statements[S].Domain.apply(applyRows(M, S, R).as_map());
+  for (unsigned S : Tiles.Statements) {
+    isl::set Own = M.Statements[S].Domain.apply(applyRows(M, S, Rows).as_map());
     Values = Values.is_null() ? Own : Values.unite(Own);
   }
+  return isl::manage(isl_set_remove_divs(Values.release())).coalesce();
+}
+
+/// \p L holds the instances of one run of \p Phase. Threads scan the ranges
+/// that this adds, so their code need not test what a single range ensures.
+static void encloseRows(Level &L, const PlanNode &Phase) {
+  isl::set Context = simpleContext(L.M), Scanned = Context;
+  for (auto [Index, R] : enumerate(Phase.Rows)) {
+    std::vector<Enclosure> &Ranges = L.Ranges.emplace_back();
+    isl::set Lines = valuesOf(L.M, Phase, R);
+    Lines.foreach_basic_set([&](const isl::basic_set &Line) {
+      Ranges.push_back(enclose(Line, Context));
+      return isl::stat::ok();
+    });
+    if (Ranges.size() != 1)
+      continue;
+    isl::set Bounds = isl::manage(isl_set_drop_constraints_not_involving_dims(
+        Lines.release(), isl_dim_set, 0, 1));
+    isl::aff Value = isl::manage(isl_aff_var_on_domain(
+        isl_local_space_from_space(Bounds.get_space().release()), isl_dim_set,
+        0));
+    Scanned =
+        Scanned.intersect(confine(Bounds, Value, ownName(Index)).params());
+  }
+  L.M.Context = Scanned;
+}
+
+/// Skewing leaves most of the boxes around a pipeline empty, so each wave gets
+/// a grid of its own.
+static std::vector<Enclosure> encloseWave(const Model &M,
+                                          const PlanNode &Kernel) {
+  unsigned Rows = Kernel.Rows.size();
+  isl::set Points = isl::manage(
+      isl_set_add_dims(isl_set_from_basic_set(isl_set_simple_hull(
+                           valuesOf(M, Kernel, Kernel.Rows).release())),
+                       isl_dim_set, Rows));
+  if (Points.is_null())
+    return {};
+  isl::local_space Space(Points.get_space());
+  auto Along = [&](unsigned Dim) {
+    return isl::aff::var_on_domain(Space, isl::dim::set, Dim);
+  };
+  isl::aff Wave(Space);
+  for (auto [Row, Extent] : enumerate(Kernel.Extents)) {
+    isl::aff Place = Along(Rows + Row);
+    Points = confine(Points, Along(Row).sub(Place.scale(Extent.Size)),
+                     startName(Row), Extent.Size);
+    Wave = Wave.add(Place);
+  }
+  isl::set Places = isl::manage(isl_set_remove_dims(
+      confine(Points, Wave, WaveName).release(), isl_dim_set, 0, Rows));
   std::vector<Enclosure> Ranges;
-  isl::manage(isl_set_remove_divs(Values.release()))
-      .coalesce()
-      .foreach_basic_set([&](const isl::basic_set &Line) {
-        Ranges.push_back(enclose(Line, simpleContext(M)));
-        return isl::stat::ok();
-      });
+  for (unsigned Row = 0; Row + 1 < Rows; ++Row) {
+    isl_set *Line = isl_set_remove_dims(Places.copy(), isl_dim_set, Row + 1,
+                                        Rows - Row - 1);
+    Ranges.push_back(
+        enclose(isl::manage(isl_set_simple_hull(
+                    isl_set_remove_dims(Line, isl_dim_set, 0, Row))),
+                simpleContext(M)));
+  }
   return Ranges;
+}
+
+/// Keeps the instances of \p Tiles whose values in \p Rows are the named ones,
+/// or with \p Extents, are in the box that starts there.
+static void confineRows(Model &M, const PlanNode &Tiles, ArrayRef<Row> Rows,
+                        std::string (*Name)(unsigned),
+                        ArrayRef<TileExtent> Extents = {}) {
+  for (unsigned Which : Tiles.Statements) {
+    Statement &S = M.Statements[Which];
+    for (auto [Index, R] : enumerate(Rows))
+      S.Domain = confine(S.Domain, R.at(Which).on(S), Name(Index),
+                         Extents.empty() ? 1 : Extents[Index].Size);
+  }
 }
 
 static void lowerLevel(Level &L, const GpuPlan &Whole);
@@ -72,43 +163,37 @@ static void lowerLevel(Level &L, const GpuPlan &Whole);
 static std::unique_ptr<Level> descend(const Level &Above, PlanNode &Tiles,
                                       ArrayRef<Row> Outer,
                                       const GpuPlan &Whole) {
-  auto L = std::make_unique<Level>();
-  L->M = Above.M;
-  L->P.Root = std::move(Tiles.Children.front());
-  L->NumOuterLoops = Outer.size();
-  Tiles.Children.clear();
   bool IsKernel = std::exchange(Tiles.IsThreaded, false);
   // A block that is a single phase needs no program of its own.
-  bool IsFlat = L->P.Root.Kind == PlanNode::Tiles;
-  if (IsFlat)
-    L->P.Root = PlanNode(L->P.Root.Children.front());
+  bool IsFlat = IsKernel && isFlat(Tiles);
+  auto L = std::make_unique<Level>();
+  L->M = Above.M;
+  L->P.Root =
+      std::move((IsFlat ? Tiles.Children.front() : Tiles).Children.front());
+  Tiles.Children.clear();
+  L->NumOuterLoops = Outer.size();
   L->Runner = IsKernel && !IsFlat ? Level::Block : Level::Thread;
+  L->Shared = IsKernel ? Whole.sharedBy(Tiles) : nullptr;
+  confineRows(L->M, Tiles, Outer, IsKernel ? hostName : stepName);
 
-  bool IsStaged = !L->P.Root.Packed.empty();
-  for (unsigned Which : Tiles.Statements) {
-    Statement &S = L->M.Statements[Which];
-    for (auto [Loop, R] : enumerate(Outer))
-      S.Domain = confine(S.Domain, R.at(Which).on(S),
-                         IsKernel ? hostName(Loop) : stepName(Loop));
+  if (L->Shared && !L->Shared->Operands.empty()) {
+    lowerStaged(*L, Tiles);
+    return L;
   }
-  if (!IsKernel)
-    for (const Row &R : Tiles.Rows)
-      L->Ranges.push_back(encloseRow(L->M, Tiles, R));
-  for (unsigned Which : Tiles.Statements) {
-    Statement &S = L->M.Statements[Which];
-    for (auto [Index, R, Extent] : enumerate(Tiles.Rows, Tiles.Extents))
-      if (L->Runner == Level::Thread)
-        S.Domain = confine(S.Domain, R.at(Which).on(S), ownName(Index));
-      else if (!IsStaged)
-        S.Domain =
-            confine(S.Domain, R.at(Which).on(S), firstName(Index), Extent.Size);
+  if (L->Runner == Level::Block) {
+    if (!Tiles.Rows.empty() && !Tiles.Extents.front().IsParallel)
+      L->Places = encloseWave(L->M, Tiles);
+    confineRows(L->M, Tiles, Tiles.Rows, firstName, Tiles.Extents);
+    if (L->Shared)
+      addWindowCopies(*L, Whole);
+  } else {
+    if (!IsKernel)
+      encloseRows(*L, Tiles);
+    confineRows(L->M, Tiles, Tiles.Rows, ownName);
+    if (!IsKernel)
+      Tiles.Rows.clear();
   }
-  if (!IsKernel)
-    Tiles.Rows.clear();
-  if (IsStaged)
-    lowerStaged(*L, Tiles, Whole.Staged.at(Tiles.Statements.front()));
-  else
-    lowerLevel(*L, Whole);
+  lowerLevel(*L, Whole);
   return L;
 }
 

@@ -2,16 +2,10 @@
 #include "Branches.h"
 #include "NestValues.h"
 #include "Workspace.h"
-#include "isochron/CodeGen/Widen.h"
 #include "isochron/Runtime/Gpu/Offload.h"
-#include "isochron/Support/Refusal.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace isochron;
@@ -24,48 +18,6 @@ constexpr unsigned NumPlaceArguments = 3;
 constexpr unsigned SharedAddressSpace = 3;
 } // namespace
 
-static bool isDeviceType(const Type *Ty) {
-  return Ty->isFloatTy() || Ty->isDoubleTy() || Ty->isPointerTy() ||
-         (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
-}
-
-static Error checkPayload(const Instruction &I, DeviceNeeds &Needs) {
-  if (!isDeviceType(I.getType()) || !all_of(I.operand_values(), [](auto *V) {
-        return isDeviceType(V->getType());
-      }))
-    return refuse("it computes in a type that kernels lack");
-  if (I.getOpcode() == Instruction::FRem)
-    return refuse("it calls fmod, which kernels lack");
-  Needs.IsStrict |= isa<FPMathOperator>(I) && !isa<SelectInst>(I) &&
-                    !(I.hasAllowReassoc() && I.hasApproxFunc());
-  const auto *Call = dyn_cast<CallInst>(&I);
-  if (!Call)
-    return Error::success();
-  if (isLibrarySquareRoot(*Call)) {
-    Needs.MayNeedHost = true;
-    return Error::success();
-  }
-  // Those that round to an integer type would be calls of a library.
-  if (hasExactVectorForm(*Call) &&
-      Call->getType() == Call->getArgOperand(0)->getType())
-    return Error::success();
-  return refuse("it calls " + Call->getCalledOperand()->getName() +
-                ", which kernels lack");
-}
-
-Expected<DeviceNeeds> isochron::findDeviceNeeds(const Model &M,
-                                                const Bindings &Values) {
-  if (!hasPtxBackEnd())
-    return refuse("this LLVM was built without the NVPTX target");
-  DeviceNeeds Needs;
-  for (const Statement &S : M.Statements)
-    for (const Operation &Op : S.Body)
-      if (Op.Kind == Operation::Compute)
-        if (Error E = checkPayload(*Values.Payloads[Op.Ref], Needs))
-          return E;
-  return Needs;
-}
-
 void isochron::emitBarrier(IRBuilderBase &B) {
   // The emulator tells barriers apart by this number.
   Function *Declared =
@@ -73,34 +25,6 @@ void isochron::emitBarrier(IRBuilderBase &B) {
   Value *Site = B.getInt32(Declared ? Declared->getNumUses() + 1 : 1);
   cast<CallInst>(callRuntime(B, BarrierName, B.getVoidTy(), Site))
       ->setConvergent();
-}
-
-/// Leaves no choice in the arithmetic of \p Kernel to the target.
-static void pinArithmetic(Function &Kernel, bool Fuses, Value *NeedsHost) {
-  SmallVector<CallInst *> Calls;
-  for (Instruction &I : instructions(Kernel))
-    if (auto *Call = dyn_cast<CallInst>(&I))
-      Calls.push_back(Call);
-  for (CallInst *Call : Calls) {
-    bool IsRoot = isLibrarySquareRoot(*Call);
-    if (!IsRoot && Call->getIntrinsicID() != Intrinsic::fmuladd)
-      continue;
-    IRBuilder<> B(Call);
-    B.setFastMathFlags(Call->getFastMathFlags());
-    SmallVector<Value *, 3> X(Call->args());
-    Call->replaceAllUsesWith(
-        IsRoot  ? B.CreateUnaryIntrinsic(Intrinsic::sqrt, X[0])
-        : Fuses ? B.CreateFMA(X[0], X[1], X[2])
-                : B.CreateFAdd(B.CreateFMul(X[0], X[1]), X[2]));
-    if (IsRoot) {
-      Value *IsNegative = B.CreateFreeze(
-          B.CreateFCmpOLT(X[0], ConstantFP::getZero(X[0]->getType())));
-      B.SetInsertPoint(
-          SplitBlockAndInsertIfThen(IsNegative, Call->getIterator(), false));
-      B.CreateStore(B.getInt64(1), NeedsHost);
-    }
-    Call->eraseFromParent();
-  }
 }
 
 /// Moves the body of \p Draft to a function that takes each of the host's
@@ -222,13 +146,14 @@ static void makeEntry(Function &Body, StringRef Name,
       GlobalValue::ExternalLinkage, Name, Device);
   Entry->setCallingConv(CallingConv::PTX_Kernel);
   Entry->addFnAttr("nvvm.maxntid", std::to_string(Shape.Threads));
+  // Otherwise ptxas spills a register tile to make room for more blocks.
+  if (Shape.HasRegisterTiles)
+    Entry->addFnAttr("nvvm.minctasm", "1");
   Entry->splice(Entry->end(), &Body);
   B.SetInsertPoint(&Entry->getEntryBlock().front());
 
   Value *Shared = PoisonValue::get(B.getPtrTy());
   if (Shape.SharedBytes) {
-    // Otherwise ptxas spills a register tile to make room for more blocks.
-    Entry->addFnAttr("nvvm.minctasm", "1");
     Type *Bytes = ArrayType::get(B.getInt8Ty(), Shape.SharedBytes);
     auto *Area =
         new GlobalVariable(Device, Bytes, false, GlobalValue::InternalLinkage,
@@ -268,44 +193,6 @@ std::string GpuModule::compileToPtx() const {
   return emitPtx(*Device);
 }
 
-/// For each loop, and for null, a hash of the trip counts so far of it and the
-/// loops around it. Threads of a warp that agree in it run together.
-static DenseMap<const Loop *, Value *> numberIterations(const LoopInfo &Loops,
-                                                        IRBuilderBase &B) {
-  constexpr uint64_t Multiplier = 0x9e3779b97f4a7c15;
-  DenseMap<const Loop *, Value *> Numbers = {{nullptr, B.getInt64(0)}};
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    BasicBlock *Header = L->getHeader();
-    B.SetInsertPoint(Header->getFirstNonPHIIt());
-    PHINode *Before = B.CreatePHI(B.getInt64Ty(), 2);
-    Value *Trips = B.CreateAdd(Before, B.getInt64(1));
-    for (BasicBlock *From : predecessors(Header))
-      Before->addIncoming(L->contains(From) ? Trips : B.getInt64(0), From);
-    Value *Outer = Numbers.lookup(L->getParentLoop());
-    Numbers[L] = B.CreateAdd(B.CreateMul(Outer, B.getInt64(Multiplier)), Trips);
-  }
-  return Numbers;
-}
-
-/// Has \p Body show the emulator each access to memory beyond its own stack.
-static void instrument(Function &Body) {
-  IRBuilder<> B(Body.getContext());
-  LoopInfo Loops{DominatorTree(Body)};
-  DenseMap<const Loop *, Value *> Iterations = numberIterations(Loops, B);
-  unsigned Site = 0;
-  for (Instruction &I : instructions(Body)) {
-    Value *Address = getLoadStorePointerOperand(&I);
-    if (!Address || isa<AllocaInst>(getUnderlyingObject(Address, 0)))
-      continue;
-    B.SetInsertPoint(&I);
-    TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
-    callRuntime(B, "isochron_gpu_touch", B.getVoidTy(),
-                {Address, B.getInt32(Bytes), B.getInt32(isa<StoreInst>(I)),
-                 B.getInt32(Site++),
-                 Iterations.at(Loops.getLoopFor(I.getParent()))});
-  }
-}
-
 /// Makes the twin, and returns a gpu::Kernel.
 Constant *GpuModule::describe(const Kernel &K) const {
   IRBuilder<> B(Host.getContext());
@@ -324,7 +211,7 @@ Constant *GpuModule::describe(const Kernel &K) const {
                                                        Twin->getArg(0), Slot)));
   B.CreateCall(&Body, Arguments);
   B.CreateRetVoid();
-  instrument(Body);
+  instrumentTwin(Body);
   for (Function *F : {Twin, &Body})
     F->addFnAttrs(
         AttrBuilder(B.getContext(), Host.getAttributes().getFnAttrs()));

@@ -4,23 +4,10 @@
 #ifndef ISOCHRON_LIB_CODEGEN_GPUMODULE_H
 #define ISOCHRON_LIB_CODEGEN_GPUMODULE_H
 
-#include "isochron/Lift/Bindings.h"
-#include "isochron/Model/Model.h"
+#include "GpuArithmetic.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace isochron {
-
-/// What the operations of a nest ask of the device.
-struct DeviceNeeds {
-  /// It calls sqrt, whose errno and NaN only the CPU code can give.
-  bool MayNeedHost = false;
-  /// Some floating-point result must be exact.
-  bool IsStrict = false;
-};
-
-/// Refuses a nest with an operation for which the GPU may give other bits.
-llvm::Expected<DeviceNeeds> findDeviceNeeds(const Model &M,
-                                            const Bindings &Values);
 
 /// What the code of a kernel starts from. The numbers are i64.
 struct ThreadPlace {
@@ -40,6 +27,7 @@ public:
   struct KernelShape {
     unsigned Line = 0;
     int64_t Threads = 1, SharedBytes = 0;
+    bool HasRegisterTiles = false;
   };
 
   /// Makes a kernel of what \p Body emits, which may use the host's values
@@ -71,6 +59,9 @@ private:
   llvm::GlobalVariable *Descriptor;
   std::vector<Kernel> Kernels;
 };
+
+/// Has \p Body show the emulator each access to memory beyond its own stack.
+void instrumentTwin(llvm::Function &Body);
 
 /// In GpuBackEnd.cpp, which alone includes LLVM's pass and target headers.
 bool hasPtxBackEnd();

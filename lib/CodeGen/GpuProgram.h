@@ -24,6 +24,12 @@ inline std::string ownName(unsigned Row) {
   return "#own" + std::to_string(Row);
 }
 
+/// Where the first box starts in a row, and the wave of a pipeline.
+inline std::string startName(unsigned Row) {
+  return "#start" + std::to_string(Row);
+}
+constexpr char WaveName[] = "#wave";
+
 /// The parameter called \p Name, as a function on the space of \p Set.
 isl::pw_aff parameterOn(const isl::set &Set, const std::string &Name);
 
@@ -31,22 +37,28 @@ isl::pw_aff parameterOn(const isl::set &Set, const std::string &Name);
 isl::set confine(const isl::set &Set, const isl::aff &Value,
                  const std::string &First, int64_t Size = 1);
 
+/// Adds a statement that copies \p Cells from one array to another, and returns
+/// a row for each of their dimensions.
+std::vector<Row> addCopyStatement(Model &M, const isl::set &Cells,
+                                  unsigned From, unsigned To);
+
 /// A staged kernel. Its rows are the block's and then the serial loops'.
 struct StagedCode {
   /// A step that runs where a condition holds.
   struct Guarded {
     isl::ast_expr Condition, Call;
+    /// If it holds at the corners of a box, it holds inside.
+    bool IsConvex = false;
   };
   struct SerialLoop {
     isl::ast_expr Runs;
     Interval Bounds;
   };
 
-  const Staging *Layout = nullptr;
   std::vector<SerialLoop> Loops;
   /// Move an accumulator into its register and back.
   Guarded Fill, Spill;
-  /// Move a cell of each operand into shared memory.
+  /// Move a cell of each operand into a register, on its way to shared memory.
   std::vector<Guarded> Fetches;
   Guarded Update;
   /// Whether some point of the block skips part of the chunk; null for never.
@@ -70,6 +82,11 @@ struct Level {
   unsigned NumOuterLoops = 0;
   /// For each row of a phase, ranges that together hold all its values.
   std::vector<std::vector<Enclosure>> Ranges;
+  /// For each row of a pipeline but the last, the places of the boxes in a
+  /// wave. It may lack either bound.
+  std::vector<Enclosure> Places;
+  /// A block's. Its windows are arrays of the model, after the nest's own.
+  const SharedMemory *Shared = nullptr;
   /// Replaces the syntax tree of a block.
   std::optional<StagedCode> Staged;
 };

@@ -3,13 +3,15 @@
 ///
 ///   load this thread's cells of c into registers
 ///   for each chunk of k:
-///     together, fetch the block's parts of a and b into shared memory
-///     barrier
-///     for k in the chunk: update the registers
+///     fetch this thread's share of the next chunk of a and b into registers
+///     for k in the chunk: read a and b from shared memory, and update c
+///     move what was fetched into shared memory
 ///     barrier
 ///   store the registers
 ///
-/// Each cell still sees its updates in their order.
+/// Each cell still sees its updates in their order, and the updates hide the
+/// wait for the fetch. Neighbouring threads take neighbouring points, so a
+/// thread's own are far apart; shared memory brings them together.
 #ifndef ISOCHRON_LIB_CODEGEN_GPUSTAGED_H
 #define ISOCHRON_LIB_CODEGEN_GPUSTAGED_H
 
@@ -18,8 +20,19 @@
 
 namespace isochron {
 
+/// Which of a thread's accumulators, or of its fetched cells, a step uses.
+constexpr char MemberName[] = "#member";
+/// Which of a thread's points along a row it uses.
+inline std::string memberName(unsigned Row) {
+  return MemberName + std::to_string(Row);
+}
+/// The last value of the chunk.
+constexpr char ChunkEndName[] = "#end";
+
 /// Fills in \p L, whose model holds the instances of one launch of \p Kernel.
-void lowerStaged(Level &L, const PlanNode &Kernel, const Staging &Layout);
+/// Registers become arrays of the model, after its own: the accumulators, and
+/// for each operand the cells fetched and the cells in use.
+void lowerStaged(Level &L, const PlanNode &Kernel);
 
 /// Emits the block of \p Kernel whose start \p Values has bound.
 void emitStaged(llvm::IRBuilderBase &B, const Level &L, const PlanNode &Kernel,

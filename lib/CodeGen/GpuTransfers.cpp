@@ -76,39 +76,19 @@ static isl::set asStored(const isl::set &Cells, const DeviceLayout &Layout) {
 static void addCopy(Transfer &T, const isl::set &Cells, unsigned From,
                     unsigned To, bool OnlyChanges) {
   Model &M = T.Loops.M;
-  unsigned Which = M.Statements.size(), Rank = M.Arrays[From].Rank;
-  Statement &S = M.Statements.emplace_back();
-  S.Name = "copy" + std::to_string(Which);
-  S.Domain = isl::manage(isl_set_set_tuple_name(Cells.copy(), S.Name.c_str()));
-  S.Iterators.resize(Rank);
-  S.Position.resize(Rank + 1);
-  for (unsigned Array : {From, To}) {
-    S.Accesses.push_back({Array, Array == To, false,
-                          isl::manage(isl_map_set_tuple_name(
-                              S.Domain.identity().release(), isl_dim_out,
-                              M.Arrays[Array].Name.c_str()))});
-    for (unsigned Dim = 0; Dim < Rank; ++Dim)
-      S.Accesses.back().Subscripts.push_back(
-          AffineForm::iterator(Dim, Rank).on(S));
-  }
-  ValueType Type = M.Arrays[From].Element;
-  S.Body = {{Operation::Load, 0, Type}};
-  Operation Store{Operation::Store, 1, Type, {0}};
+  unsigned Which = M.Statements.size();
+  std::vector<Row> Rows = addCopyStatement(M, Cells, From, To);
   if (OnlyChanges) {
-    S.Body.push_back({Operation::Load, 1, Type});
-    S.Body.push_back({Operation::Compute, 0, {ValueType::Integer, 1}, {0, 1}});
+    std::vector<Operation> &Body = M.Statements.back().Body;
+    Operation Store = Body.back();
     Store.Predicate = 2;
+    Body.back() = {Operation::Load, 1, Store.Type};
+    Body.push_back({Operation::Compute, 0, {ValueType::Integer, 1}, {0, 1}});
+    Body.push_back(Store);
   }
-  S.Body.push_back(Store);
-
-  PlanNode Node{PlanNode::Statement, {Which}};
-  for (unsigned Dim = Rank; Dim-- > 0;)
-    Node = {PlanNode::Loop,
-            {Which},
-            {{{Which, AffineForm::iterator(Dim, Rank)}}},
-            {Node}};
   T.Loops.P.Root.Statements.push_back(Which);
-  T.Loops.P.Root.Children.push_back(std::move(Node));
+  T.Loops.P.Root.Children.push_back(
+      encloseInLoops(Rows, {PlanNode::Statement, {Which}}));
 }
 
 /// Returns whether there is anything to copy.
@@ -135,6 +115,19 @@ static void startTransfer(const Model &M, Transfer &T) {
                                   {ValueType::Integer, A.Element.Bits}});
 }
 
+/// Lengthens \p Range to a multiple of \p Step values.
+static void roundUp(Interval &Range, int64_t Step) {
+  auto Number = [&](int64_t Value) {
+    return isl_ast_expr_from_val(
+        isl_val_int_from_si(Range.Low.ctx().get(), Value));
+  };
+  isl_ast_expr *Steps = isl_ast_expr_div(
+      isl_ast_expr_sub(Range.High.release(), Range.Low.copy()), Number(Step));
+  Range.High = isl::manage(
+      isl_ast_expr_add(isl_ast_expr_add(Range.Low.copy(), Number(Step - 1)),
+                       isl_ast_expr_mul(Steps, Number(Step))));
+}
+
 static DeviceLayout layOut(const Model &M, const Array &A, const Footprint &F,
                            const DeviceStorage &Storage) {
   DeviceLayout Layout;
@@ -148,6 +141,15 @@ static DeviceLayout layOut(const Model &M, const Array &A, const Footprint &F,
       Dim.Origin = Buffer::Dimension::Dropped;
     else
       Dim.Bounds = boundsOf(Cells, Index, simpleContext(M));
+  // The host's cache needs padded rows only if it writes across them. Otherwise
+  // a row just starts a sector.
+  constexpr int64_t SectorBytes = 32;
+  if (A.Rank > 0 && Layout.Innermost + 1 == A.Rank && Layout.Skew.empty()) {
+    Layout.Place = Buffer::Stack;
+    if (Interval &Row = Layout.Dimensions.back().Bounds;
+        A.Rank > 1 && !Row.Low.is_null() && Layout.ElementBytes >= 4)
+      roundUp(Row, SectorBytes / Layout.ElementBytes);
+  }
   return Layout;
 }
 

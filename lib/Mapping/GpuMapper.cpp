@@ -1,9 +1,11 @@
+#include "GpuFlatKernels.h"
+#include "GpuPipeline.h"
+#include "GpuReductions.h"
 #include "GpuStorage.h"
 #include "Sequence.h"
 #include "isochron/Model/Cells.h"
-#include "isochron/Model/Printer.h"
 #include "isochron/Support/Refusal.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace isochron;
 using namespace llvm;
@@ -13,11 +15,6 @@ namespace {
 constexpr unsigned long MappingOperations = 40'000'000;
 /// After this many bands, the first order that works is taken.
 constexpr int64_t SearchedBands = 48;
-/// A barrier, and the trip to the cache that follows it.
-constexpr double PhaseNanoseconds = 300;
-constexpr double Processors = 100;
-/// With this many threads in a phase, no other order is looked for.
-constexpr double AmpleThreads = 30'000;
 
 /// Decides which rows the host, the blocks and the threads run.
 class GpuMapper {
@@ -45,11 +42,6 @@ private:
 
 } // namespace
 
-static void keepFaster(GpuPart &Best, GpuPart Candidate) {
-  if (Candidate.time() < Best.time())
-    Best = std::move(Candidate);
-}
-
 static GpuPart inSequence(std::vector<GpuPart> Parts) {
   GpuPart Whole;
   Whole.KernelTime = 0;
@@ -57,7 +49,7 @@ static GpuPart inSequence(std::vector<GpuPart> Parts) {
   for (GpuPart &Part : Parts) {
     OnHost.push_back(std::move(Part.OnHost));
     InBlock.push_back(std::move(Part.InBlock));
-    Whole.Staged.merge(Part.Staged);
+    Whole.Shared.merge(Part.Shared);
     Whole.Launches += Part.Launches;
     Whole.KernelTime += Part.KernelTime;
     for (auto Total :
@@ -147,64 +139,20 @@ GpuPart GpuMapper::mapParallel(const LoopSpace &Space,
               : GpuPart();
 }
 
-/// Runs the phases of \p Part in blocks that are boxes of \p Sizes in the first
-/// rows of \p Space, or in a single block if there are no sizes. A box sees
-/// \p Share of the steps of the outermost loop.
-static GpuPart inBlocks(GpuPart Part, const LoopSpace &Space,
-                        ArrayRef<int64_t> Sizes, double Share, double Runs) {
-  Part.OnHost =
-      enclose(PlanNode::Tiles, ArrayRef(Space.Rows).take_front(Sizes.size()),
-              Part.InBlock);
-  Part.OnHost.IsThreaded = true;
-  Part.Staged.clear();
-  double Boxes = 1, Waves = 1;
-  for (auto [Size, Extent] : zip(Sizes, Space.RowExtents)) {
-    Part.OnHost.Extents.push_back({Size});
-    Boxes *= std::max(1.0, Extent / Size);
-    // Skewing lengthens the rows.
-    Waves += 1.5 * Extent / Size;
-  }
-  const GpuLoad &Load = Part.Load;
-  double Busy = std::max(Load.Work / BlockThreads,
-                         Load.Sectors / CacheSectorsPerNanosecond);
-  double OneBox = Share * Load.Phases * PhaseNanoseconds +
-                  std::max(Share * Load.Path, Busy / Boxes);
-  Part.Launches = Runs * Waves;
-  Part.KernelTime =
-      std::max({Waves * OneBox, Load.Work / ResidentThreads,
-                Load.Sectors / CacheSectorsPerNanosecond / Processors});
-  return Part;
-}
-
 /// Maps the group inside a loop over the sum of the rows \p Summed. The loop
 /// runs on the host, in one block, or in each tile of a pipeline.
 GpuPart GpuMapper::mapInLoop(const LoopSpace &Space, uint64_t Summed,
                              double Runs) {
-  static const SmallVector<int64_t, 4> Shapes[] = {
-      {32, 512},   {128, 128},   {512, 32},
-      {8, 32, 64}, {16, 16, 32}, {4, 8, 16, 64}};
-  auto SumOver = [&](const auto &Lengths) {
-    double Sum = 0;
-    for (auto [Which, Length, Extent] : enumerate(Lengths, Space.RowExtents))
-      Sum += Summed >> Which & 1 ? std::min<double>(Length, Extent) : 0;
-    return Sum;
-  };
   Row Time;
   for (auto [Which, R] : enumerate(Space.Rows))
     if (Summed >> Which & 1)
       Time = Time.empty() ? R : Time + R;
-  double Steps = SumOver(Space.RowExtents);
-  GpuPart Looped = mapGroup(Space.G.enter(M, Time), Runs * Steps);
+  GpuPart Looped =
+      mapGroup(Space.G.enter(M, Time), Runs * countSteps(Space, Summed));
   if (!Looped.isPossible())
     return {};
-  Looped = inLoops(Time, std::move(Looped));
-  GpuPart Best = Looped;
-  keepFaster(Best, inBlocks(Looped, Space, {}, 1, Runs));
-  for (ArrayRef<int64_t> Sizes : Shapes)
-    if (Sizes.size() == Space.Rows.size())
-      keepFaster(Best,
-                 inBlocks(Looped, Space, Sizes, SumOver(Sizes) / Steps, Runs));
-  return Best;
+  return choosePipeline(Space, Summed, inLoops(Time, std::move(Looped)), Runs,
+                        UsePlacement);
 }
 
 GpuPart GpuMapper::mapFused(const Group &G, double Runs) {
@@ -234,23 +182,25 @@ GpuPart GpuMapper::mapFused(const Group &G, double Runs) {
     Best = mapParallel(Space, Parallel, Runs);
   for (unsigned Which : Serial)
     if (!IsEnough())
-      keepFaster(Best, mapInLoop(Space, uint64_t(1) << Which, Runs));
+      Best.keepFaster(mapInLoop(Space, uint64_t(1) << Which, Runs));
   if (Serial.size() > 1 && !IsEnough())
-    keepFaster(Best, mapInLoop(Space, Wavefront, Runs));
+    Best.keepFaster(mapInLoop(Space, Wavefront, Runs));
   if (Parallel.empty() && Band.size() == 1 && !IsEnough())
-    keepFaster(Best, mapParallel(Space, {}, Runs));
+    Best.keepFaster(mapParallel(Space, {}, Runs));
   return Best;
 }
 
-/// Between kernels a temporary needs all its cells, so it must have no more
-/// dimensions than the program's own arrays.
+/// Between kernels a temporary needs all its cells, so it must be small or have
+/// no more dimensions than the program's own arrays.
 bool GpuMapper::mayDistribute(const Group &G) const {
+  constexpr double SmallBytes = 4 << 20;
   unsigned LargestRank = 1;
   for (const Array &A : M.Arrays)
     LargestRank = std::max(LargestRank, A.IsTemporary ? 0 : A.Rank);
   return all_of(G.Statements, [&](unsigned S) {
     return all_of(M.Statements[S].Accesses, [&](const Access &A) {
-      return M.Arrays[A.Array].Rank <= LargestRank + G.Outer.size();
+      return M.Arrays[A.Array].Rank <= LargestRank + G.Outer.size() ||
+             estimateBytes(N, A.Array, G.Outer.size()) <= SmallBytes;
     });
   });
 }
@@ -265,7 +215,7 @@ GpuPart GpuMapper::mapGroup(const Group &G, double Runs) {
       std::vector<GpuPart> Apart;
       for (const std::vector<unsigned> &Component : C.Components)
         Apart.push_back(mapFused(G.restrictTo(Component), Runs));
-      keepFaster(Best, inSequence(std::move(Apart)));
+      Best.keepFaster(inSequence(std::move(Apart)));
     }
     if (!Best.isPossible())
       return {};
@@ -297,9 +247,17 @@ static bool hasThreads(const PlanNode &Node) {
          any_of(Node.Children, hasThreads);
 }
 
-Expected<GpuPlan> isochron::mapToGpu(const Model &M, ArrayRef<Dependence> Deps,
-                                     ArrayRef<double> HostCycles,
-                                     const GpuMappingOptions &Options) {
+namespace {
+/// A plan, and the time that it takes with its launches and copies.
+struct TimedPlan {
+  GpuPlan Plan;
+  double KernelTime, Time;
+};
+} // namespace
+
+static Expected<TimedPlan> mapModel(const Model &M, ArrayRef<Dependence> Deps,
+                                    std::vector<Profile> Profiles,
+                                    const GpuMappingOptions &Options) {
   std::optional<ScheduleNode> Given;
   if (givesTimeRows(Options.Scheduler))
     if (Error E = computeSchedule(M, Deps, Options.Scheduler).moveInto(Given))
@@ -308,21 +266,13 @@ Expected<GpuPlan> isochron::mapToGpu(const Model &M, ArrayRef<Dependence> Deps,
   Budget Work(M.Context.ctx(), MappingOperations);
   MappingOptions Bands;
   Bands.Scheduler = Options.Scheduler;
-  Nest N{M, Bands, {}, SearchedBands};
+  Nest N{M, Bands, std::move(Profiles), SearchedBands};
   Group Whole;
-  double Instances = 0, HostTime = 0;
-  for (auto [Which, S] : enumerate(M.Statements)) {
-    const Profile &P = N.Profiles.emplace_back(profileStatement(M, S));
-    Whole.Statements.push_back(Which);
-    Instances += P.Instances;
-    HostTime += P.Instances * HostCycles[Which] / HostCyclesPerNanosecond;
-  }
+  append_range(Whole.Statements, seq<unsigned>(M.Statements.size()));
   for (auto [Which, D] : enumerate(Deps)) {
     Whole.Open.push_back({static_cast<unsigned>(Which), D});
     Whole.Open.back().Pairs.IsReorderable = false;
   }
-  if (Error E = Work.check("measuring its loops"))
-    return E;
   GpuMapper Mapper(N, Options.UsePlacement);
   GpuPart Best =
       Given ? Mapper.mapSchedule(Whole, *Given, 1) : Mapper.mapGroup(Whole, 1);
@@ -332,66 +282,61 @@ Expected<GpuPlan> isochron::mapToGpu(const Model &M, ArrayRef<Dependence> Deps,
     return refuse("none of its loops can run in parallel");
 
   double Time = Best.time();
-  GpuPlan P{M, Deps, std::move(Best.OnHost), std::move(Best.Staged)};
+  GpuPlan P{M, Deps, std::move(Best.OnHost), std::move(Best.Shared)};
   for (auto [Which, A] : enumerate(M.Arrays)) {
-    P.Storage.push_back(chooseStorage(N, P, Which, Options.UsePlacement));
+    P.Storage.push_back(chooseLayout(N, P, Which, Options.UsePlacement));
     if (!A.IsTemporary)
       Time += estimateBytes(N, Which) * CopyNanosecondsPerByte;
   }
+  if (Options.UsePlacement)
+    addSweepWindows(N, P);
+  mergeFlatKernels(P);
+  contractTemporaries(P);
   if (Error E = Work.check("laying out its arrays"))
     return E;
-  P.NanosecondsPerInstance = Best.KernelTime / Instances;
-  P.IsProfitable = Time < HostTime;
-  return P;
+  return TimedPlan{std::move(P), Best.KernelTime, Time};
 }
 
-/// Describes the nodes around statement \p Which.
-static void describePath(const Model &M, const GpuPlan &P, unsigned Which,
-                         SmallVectorImpl<std::string> &Phrases) {
-  auto Names = [&](ArrayRef<Row> Rows) {
-    return join(map_range(Rows,
-                          [&](const Row &R) {
-                            return "'" +
-                                   formatForm(M, M.Statements[Which],
-                                              R.at(Which)) +
-                                   "'";
-                          }),
-                " x ");
-  };
-  bool IsInKernel = false;
-  for (const PlanNode *Node = &P.Root;;
-       Node = &*find_if(Node->Children, [&](const PlanNode &Child) {
-         return is_contained(Child.Statements, Which);
-       })) {
-    if (Node->Kind == PlanNode::Loop)
-      Phrases.push_back(Names(Node->Rows) +
-                        (IsInKernel ? " between barriers" : " on the host"));
-    if (Node->Kind != PlanNode::Tiles)
-      continue;
-    if (IsInKernel || P.Staged.count(Which)) {
-      Phrases.push_back(Node->Rows.empty()
-                            ? "one thread"
-                            : "threads over " + Names(Node->Rows));
-      return;
-    }
-    IsInKernel = true;
-    if (!Node->Rows.empty() && !Node->Extents.front().IsParallel)
-      Phrases.push_back("wavefronts of tiles in " + Names(Node->Rows));
+/// The plan for \p M with its reductions spread, if it has any and that works.
+static std::optional<TimedPlan> mapSpread(Model M,
+                                          std::vector<Profile> Profiles,
+                                          const GpuMappingOptions &Options) {
+  {
+    Budget Work(M.Context.ctx(), MappingOperations);
+    if (!spreadReductions(M, Profiles) || Work.failed())
+      return std::nullopt;
   }
+  std::optional<std::vector<Dependence>> Deps =
+      expectedToOptional(computeDependences(M));
+  return Deps ? expectedToOptional(
+                    mapModel(M, *Deps, std::move(Profiles), Options))
+              : std::nullopt;
 }
 
-std::string isochron::summarise(const GpuPlan &P) {
-  const Model &M = P.M;
-  auto Weight = [&](unsigned S) {
-    return std::pair(M.Statements[S].depth(), M.Statements[S].Body.size());
-  };
-  unsigned Hottest =
-      *max_element(P.Root.Statements, [&](unsigned L, unsigned R) {
-        return Weight(L) < Weight(R);
-      });
-  SmallVector<std::string> Phrases;
-  describePath(M, P, Hottest, Phrases);
-  if (P.Staged.count(Hottest))
-    Phrases.push_back("operands in shared memory, accumulators in registers");
-  return join(Phrases, ", ");
+Expected<GpuPlan> isochron::mapToGpu(const Model &M, ArrayRef<Dependence> Deps,
+                                     ArrayRef<double> HostCycles,
+                                     const GpuMappingOptions &Options) {
+  std::vector<Profile> Profiles;
+  double Instances = 0, HostTime = 0;
+  {
+    Budget Work(M.Context.ctx(), MappingOperations);
+    for (auto [S, Cycles] : zip(M.Statements, HostCycles)) {
+      const Profile &P = Profiles.emplace_back(profileStatement(M, S));
+      Instances += P.Instances;
+      HostTime += P.Instances * Cycles / HostCyclesPerNanosecond;
+    }
+    if (Error E = Work.check("measuring its loops"))
+      return E;
+  }
+  std::optional<TimedPlan> Best = mapSpread(M, Profiles, Options);
+  Expected<TimedPlan> Whole = mapModel(M, Deps, std::move(Profiles), Options);
+  if (!Whole && !Best)
+    return Whole.takeError();
+  if (!Whole)
+    consumeError(Whole.takeError());
+  else if (!Best || Whole->Time <= Best->Time)
+    Best = std::move(*Whole);
+  Best->Plan.NanosecondsPerInstance = Best->KernelTime / Instances;
+  Best->Plan.IsProfitable = Best->Time < HostTime;
+  return std::move(Best->Plan);
 }

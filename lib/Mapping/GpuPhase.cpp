@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr int64_t WarpThreads = 32, MostSharedBytes = 48 << 10;
+constexpr int64_t WarpThreads = 32;
 /// For one thread: an instance that waits for the cache, and one operation.
 constexpr double InstanceNanoseconds = 40, OperationNanoseconds = 1;
 /// For the whole device, with operands in shared memory.
@@ -27,8 +27,7 @@ private:
   double lengthOf(unsigned S) const;
   double countSectors(unsigned Row) const;
   GpuLoad measure() const;
-  PlanNode makePhase() const;
-  std::optional<Staging> findOperands(unsigned Sides) const;
+  std::optional<SharedMemory> findOperands(unsigned Sides) const;
   void tryStaging(unsigned Sides, int64_t Side, int64_t Grain, GpuPart &Best);
   void stage(GpuPart &Best);
 
@@ -53,6 +52,68 @@ PlanNode isochron::encloseInLoops(ArrayRef<Row> Rows, PlanNode Child) {
   for (const Row &R : reverse(Rows))
     Child = enclose(PlanNode::Loop, R, std::move(Child));
   return Child;
+}
+
+PlanNode isochron::makePhase(ArrayRef<Row> Rows, ArrayRef<double> Lengths,
+                             PlanNode Body) {
+  PlanNode Phase =
+      enclose(PlanNode::Tiles, Rows, encloseInLoops(Rows, std::move(Body)));
+  Phase.Extents.resize(Rows.size());
+  int64_t Left = BlockThreads;
+  for (unsigned Which = Rows.size(); Which-- > 0;) {
+    int64_t Size = std::min<int64_t>(Left, PowerOf2Ceil(Lengths[Which]));
+    if (Which > 0)
+      Size = std::min(Size, WarpThreads);
+    Phase.Extents[Which] = {Size, 1, 1, /*IsParallel=*/true};
+    Left /= Size;
+  }
+  return Phase;
+}
+
+PlanNode isochron::makeFlatKernel(PlanNode Phase) {
+  PlanNode Kernel{PlanNode::Tiles, Phase.Statements, Phase.Rows};
+  Kernel.Extents = Phase.Extents;
+  Kernel.IsThreaded = true;
+  Kernel.Children.push_back(std::move(Phase));
+  return Kernel;
+}
+
+SmallVector<const PlanNode *, 12>
+isochron::findCommonPath(const PlanNode &Root, ArrayRef<unsigned> Statements) {
+  SmallVector<const PlanNode *, 12> Nodes = {&Root};
+  while (true) {
+    auto Next = find_if(Nodes.back()->Children, [&](const PlanNode &Child) {
+      return includes(Child.Statements, Statements);
+    });
+    if (Next == Nodes.back()->Children.end())
+      return Nodes;
+    Nodes.push_back(&*Next);
+  }
+}
+
+Vector isochron::findWarpDirection(const Model &M, ArrayRef<Row> Outer,
+                                   const PlanNode &Root, unsigned S,
+                                   const StagedOperand *Operand) {
+  SmallVector<const AffineForm *> Forms;
+  for (const Row &R : Outer)
+    Forms.push_back(&R.at(S));
+  // The loops of the innermost Tiles node.
+  size_t First = 0, Count = 0;
+  for (const PlanNode *Node : findCommonPath(Root, S)) {
+    if (Node->Kind == PlanNode::Tiles) {
+      First = Forms.size();
+      Count = Node->Rows.size();
+    }
+    if (Node->Kind == PlanNode::Loop)
+      Forms.push_back(&Node->Rows.front().at(S));
+  }
+  std::vector<Vector> Directions =
+      findDirections(Forms, M.Statements[S].depth());
+  if (Operand && Operand->IsFetchedAlongChunk)
+    return Directions.back();
+  if (Operand && Operand->Across)
+    return Directions[First + *Operand->Across];
+  return Count ? Directions[First + Count - 1] : Vector();
 }
 
 isl::map isochron::cellsByRows(const Model &M, unsigned Which, const Access &A,
@@ -154,26 +215,10 @@ GpuLoad PhaseMapper::measure() const {
   return Load;
 }
 
-PlanNode PhaseMapper::makePhase() const {
-  PlanNode Phase =
-      enclose(PlanNode::Tiles, rows(), encloseInLoops(rows(), Body));
-  Phase.Extents.resize(Order.size());
-  int64_t Left = BlockThreads;
-  for (unsigned Which = Order.size(); Which-- > 0;) {
-    auto Extent = int64_t(PowerOf2Ceil(Space.RowExtents[Order[Which]]));
-    int64_t Size = std::min(Left, Extent);
-    if (Which > 0)
-      Size = std::min(Size, WarpThreads);
-    Phase.Extents[Which] = {Size, 1, 1, /*IsParallel=*/true};
-    Left /= Size;
-  }
-  return Phase;
-}
-
 /// Describes the loads if the block spans the last \p Sides rows. A load can be
 /// shared along each row that is a direction of its utilization set; none may
 /// move along two rows of the block.
-std::optional<Staging> PhaseMapper::findOperands(unsigned Sides) const {
+std::optional<SharedMemory> PhaseMapper::findOperands(unsigned Sides) const {
   unsigned S = Body.Statements.front();
   const Statement &Own = M.Statements[S];
   const Profile &P = Space.N.Profiles[S];
@@ -184,7 +229,7 @@ std::optional<Staging> PhaseMapper::findOperands(unsigned Sides) const {
        Loop = &Loop->Children.front())
     All.push_back(Loop->Rows.front());
 
-  Staging Result;
+  SharedMemory Result;
   for (unsigned Which = 0; Which < Own.Accesses.size(); ++Which) {
     if (P.Accesses[Which].Cell != Which || Which == Accumulator)
       continue;
@@ -216,33 +261,48 @@ std::optional<Staging> PhaseMapper::findOperands(unsigned Sides) const {
   return Result;
 }
 
+/// Gives each operand of \p S its place.
+static void layOut(SharedMemory &Stage, const Model &M, const Statement &S,
+                   int64_t Side, int64_t Grain) {
+  constexpr int64_t WidestAccess = 16;
+  for (StagedOperand &Operand : Stage.Operands) {
+    ValueType Type = M.Arrays[S.Accesses[Operand.Access].Array].Element;
+    int64_t Element = bytesOf(Type);
+    if (Operand.Across) {
+      if (Type.Bits >= 32)
+        Operand.VectorLength = std::min(Grain, WidestAccess / Element);
+      // This puts the values of a chunk in different banks.
+      int64_t Padding = std::max(8 / Element, Operand.VectorLength);
+      Operand.Pitch = Side + (Operand.IsFetchedAlongChunk ? Padding : 0);
+    }
+    Operand.Offset = Stage.Bytes;
+    Stage.Bytes += alignTo(
+        Operand.Pitch * (Operand.MovesInChunk ? StagedChunk : 1) * Element,
+        WidestAccess);
+  }
+  Stage.IsDoubled = 2 * Stage.Bytes <= MostSharedBytes;
+  Stage.Bytes *= Stage.IsDoubled ? 2 : 1;
+}
+
 void PhaseMapper::tryStaging(unsigned Sides, int64_t Side, int64_t Grain,
                              GpuPart &Best) {
-  std::optional<Staging> Stage = findOperands(Sides);
+  std::optional<SharedMemory> Stage = findOperands(Sides);
   if (!Stage || Stage->Operands.empty())
     return;
   unsigned S = Body.Statements.front();
   const Statement &Own = M.Statements[S];
-  double Points = std::pow(Side, Sides), Bytes = 0;
-  for (StagedOperand &Operand : Stage->Operands) {
-    int64_t Element =
-        bytesOf(M.Arrays[Own.Accesses[Operand.Access].Array].Element);
-    int64_t Width = Operand.Across ? Side : 1;
-    // Eight bytes more put the values of a chunk in different banks.
-    bool IsPadded = Operand.Across && Operand.IsFetchedAlongChunk;
-    Operand.Pitch = Width + (IsPadded ? 8 / Element : 0);
-    Operand.Offset = Stage->SharedBytes;
-    Stage->SharedBytes += alignTo(
-        Operand.Pitch * (Operand.MovesInChunk ? StagedChunk : 1) * Element, 16);
-    Bytes += double(Width * Element) / Points;
-  }
+  layOut(*Stage, M, Own, Side, Grain);
+  double Bytes = 0;
+  for (const StagedOperand &Operand : Stage->Operands)
+    Bytes += bytesOf(M.Arrays[Own.Accesses[Operand.Access].Array].Element) /
+             std::pow(Side, Sides - Operand.Across.has_value());
   double Instances = Space.N.Profiles[S].Instances;
   double Operations = Own.Body.size();
   double Time =
       std::max({Runs * lengthOf(S) * Operations * OperationNanoseconds,
                 Instances * Operations / OperationsPerNanosecond,
                 Instances * Bytes / SectorBytes / MemorySectorsPerNanosecond});
-  if (Stage->SharedBytes > MostSharedBytes || Time >= Best.KernelTime)
+  if (Stage->Bytes > MostSharedBytes || Time >= Best.KernelTime)
     return;
 
   PlanNode Threads = encloseInLoops(rows(), Body);
@@ -257,7 +317,7 @@ void PhaseMapper::tryStaging(unsigned Sides, int64_t Side, int64_t Grain,
     Best.OnHost.Extents.push_back(Row + Sides < Order.size()
                                       ? TileExtent{1, 1, 1, true}
                                       : TileExtent{Side, 1, Grain, true});
-  Best.Staged = {{S, std::move(*Stage)}};
+  Best.Shared = {{S, std::move(*Stage)}};
   Best.KernelTime = Time;
 }
 
@@ -281,15 +341,15 @@ void PhaseMapper::stage(GpuPart &Best) {
       (Order.size() <= 2 ||
        M.Arrays[Own.Accesses[Own.Body.back().Ref].Array].Element.Bits <= 32);
   double Across = Space.RowExtents[Order.back()];
-  for (unsigned Other = Order.size() - 1; Other-- > 0 && Best.Staged.empty();) {
+  for (unsigned Other = Order.size() - 1; Other-- > 0 && Best.Shared.empty();) {
     std::swap(Order[Other], Order[Order.size() - 2]);
     double Shorter = std::min(Across, Space.RowExtents[Order.end()[-2]]);
     if (Shorter >= 128 && FitsBigTiles)
       tryStaging(2, 128, 8, Best);
-    if (Shorter >= 16 && Best.Staged.empty())
+    if (Shorter >= 16 && Best.Shared.empty())
       tryStaging(2, 64, 4, Best);
   }
-  if (Best.Staged.empty() && Across >= 16)
+  if (Best.Shared.empty() && Across >= 16)
     tryStaging(1, 64, 1, Best);
 }
 
@@ -305,10 +365,11 @@ GpuPart PhaseMapper::run(bool UsePlacement) {
     });
   }
   GpuPart Part;
-  Part.InBlock = makePhase();
-  Part.OnHost = enclose(PlanNode::Tiles, rows(), Part.InBlock);
-  Part.OnHost.Extents = Part.InBlock.Extents;
-  Part.OnHost.IsThreaded = true;
+  Vector Lengths;
+  for (unsigned Row : Order)
+    Lengths.push_back(Space.RowExtents[Row]);
+  Part.InBlock = makePhase(rows(), Lengths, Body);
+  Part.OnHost = makeFlatKernel(Part.InBlock);
   Part.Load = measure();
   Part.Launches = Runs;
   Part.KernelTime = std::max({Part.Load.Path, Part.Load.Work / ResidentThreads,

@@ -5,30 +5,11 @@
 using namespace isochron;
 using namespace llvm;
 
-namespace {
-constexpr double RearrangingNanosecondsPerByte = 0.5;
-
-/// The nodes from the root to one statement.
-using Path = SmallVector<const PlanNode *, 12>;
-} // namespace
-
-/// The nodes that hold all of \p Statements, outermost first.
-static Path findCommonPath(const PlanNode &Root,
-                           ArrayRef<unsigned> Statements) {
-  Path Nodes = {&Root};
-  while (true) {
-    auto Next = find_if(Nodes.back()->Children, [&](const PlanNode &Child) {
-      return includes(Child.Statements, Statements);
-    });
-    if (Next == Nodes.back()->Children.end())
-      return Nodes;
-    Nodes.push_back(&*Next);
-  }
-}
-
-static bool isPhase(const PlanNode *Node) {
-  return Node->Kind == PlanNode::Tiles && !Node->IsThreaded;
-}
+/// What transposing adds to the host's copy of an array, and of one that its
+/// cache holds.
+constexpr double RearrangingNanosecondsPerByte = 0.5,
+                 CachedRearrangingNanosecondsPerByte = 0.05,
+                 HostCacheBytes = 1 << 20;
 
 /// Whether each iteration of \p Loops has one cell of \p Array to itself.
 static bool hasCellPerIteration(const Model &M, unsigned Array,
@@ -51,7 +32,7 @@ static void contract(const Model &M, const PlanNode &Root, unsigned Array,
   std::optional<size_t> InThread;
   for (const PlanNode *Node : findCommonPath(Root, Users)) {
     FollowsHost &= Node->Kind != PlanNode::Tiles;
-    if (isPhase(Node))
+    if (isPhase(*Node))
       InThread = Loops.size() + Node->Rows.size();
     if (Node->Kind == PlanNode::Loop) {
       Loops.push_back(Node->Rows.front());
@@ -66,21 +47,6 @@ static void contract(const Model &M, const PlanNode &Root, unsigned Array,
   }
 }
 
-/// The step from one thread of a warp to the next in statement \p S.
-static Vector findWarpDirection(const Model &M, const PlanNode &Root,
-                                unsigned S) {
-  SmallVector<const AffineForm *> Forms;
-  size_t Warp = 0;
-  for (const PlanNode *Node : findCommonPath(Root, S)) {
-    if (isPhase(Node) && !Node->Rows.empty())
-      Warp = Forms.size() + Node->Rows.size();
-    if (Node->Kind == PlanNode::Loop)
-      Forms.push_back(&Node->Rows.front().at(S));
-  }
-  return Warp ? findDirections(Forms, M.Statements[S].depth())[Warp - 1]
-              : Vector();
-}
-
 /// The layout in which \p Step leads to the next element, if there is one.
 static std::optional<DeviceStorage> layoutFor(const Vector &Step) {
   auto Unit = find_if(reverse(Step), [](double X) { return std::abs(X) == 1; });
@@ -91,24 +57,57 @@ static std::optional<DeviceStorage> layoutFor(const Vector &Step) {
   for (double Length : Step)
     Layout.Skew.push_back(int64_t(Length * *Unit));
   Layout.Skew[Layout.Innermost] = 0;
+  if (all_of(Layout.Skew, [](int64_t Skew) { return Skew == 0; }))
+    Layout.Skew.clear();
   return Layout;
 }
 
-static DeviceStorage chooseLayout(const Nest &N, const GpuPlan &P,
-                                  unsigned Which, ArrayRef<unsigned> Users) {
-  struct Use {
-    const AccessShape &Shape;
-    Vector Direction;
-    double Instances;
-  };
-  std::vector<Use> Uses;
-  for (unsigned S : Users)
-    for (auto [A, Shape] :
-         zip(N.M.Statements[S].Accesses, N.Profiles[S].Accesses))
-      if (A.Array == Which)
-        Uses.push_back({Shape, findWarpDirection(N.M, P.Root, S),
-                        N.Profiles[S].Instances});
+namespace {
+/// An access, as the warps make it.
+struct Use {
+  const AccessShape &Shape;
+  Vector Direction;
+  double Instances;
+};
+} // namespace
+
+/// Returns false if a window has settled on the source's layout.
+static bool addUses(const Nest &N, const GpuPlan &P, unsigned Array, unsigned S,
+                    std::vector<Use> &Uses) {
+  const PlanNode &Kernel =
+      **find_if(findCommonPath(P.Root, S),
+                [](const PlanNode *Node) { return Node->IsThreaded; });
+  const SharedMemory *Shared = P.sharedBy(Kernel);
+  if (Shared && any_of(Shared->Windows,
+                       [&](const Window &W) { return W.Array == Array; }))
+    return false;
+  ArrayRef<StagedOperand> Operands;
+  if (Shared)
+    Operands = Shared->Operands;
+  int64_t Reuse = Operands.empty() ? 1 : Kernel.Extents.back().Size;
+  for (auto [A, Shape] :
+       zip(N.M.Statements[S].Accesses, N.Profiles[S].Accesses)) {
+    if (A.Array != Array)
+      continue;
+    const StagedOperand *Fetched = nullptr;
+    for (const StagedOperand &Operand : Operands)
+      Fetched = Operand.Access == Shape.Cell ? &Operand : Fetched;
+    Uses.push_back({Shape, findWarpDirection(N.M, {}, P.Root, S, Fetched),
+                    N.Profiles[S].Instances / Reuse});
+  }
+  return true;
+}
+
+DeviceStorage isochron::chooseLayout(const Nest &N, const GpuPlan &P,
+                                     unsigned Which, bool MayRearrange) {
   const Array &Of = N.M.Arrays[Which];
+  DeviceStorage Best = layoutAlong(std::max(Of.Rank, 1U) - 1);
+  std::vector<Use> Uses;
+  if (!MayRearrange || Of.Rank < 2 ||
+      !all_of(
+          findUsers(N.M, Which),
+          [&](unsigned S) { return addUses(N, P, Which, S, Uses); }))
+    return Best;
   auto KernelTime = [&](const DeviceStorage &Layout) {
     double Sectors = 0;
     for (const Use &U : Uses)
@@ -116,10 +115,10 @@ static DeviceStorage chooseLayout(const Nest &N, const GpuPlan &P,
           sectorsPerThread(Of, U.Shape, U.Direction, Layout) * U.Instances;
     return Sectors / MemorySectorsPerNanosecond;
   };
+  double Bytes = Of.IsTemporary ? 0 : estimateBytes(N, Which);
   double Rearranging =
-      Of.IsTemporary ? 0
-                     : estimateBytes(N, Which) * RearrangingNanosecondsPerByte;
-  DeviceStorage Best = layoutAlong(Of.Rank - 1);
+      Bytes * (Bytes > HostCacheBytes ? RearrangingNanosecondsPerByte
+                                      : CachedRearrangingNanosecondsPerByte);
   double Least = KernelTime(Best);
   for (const Use &U : Uses)
     if (auto Layout = layoutFor(stepAlong(U.Shape, U.Direction)))
@@ -130,28 +129,22 @@ static DeviceStorage chooseLayout(const Nest &N, const GpuPlan &P,
   return Best;
 }
 
-DeviceStorage isochron::chooseStorage(const Nest &N, const GpuPlan &P,
-                                      unsigned Which, bool MayRearrange) {
-  const Array &Of = N.M.Arrays[Which];
-  std::vector<unsigned> Users = findUsers(N.M, Which);
-  // Staged kernels count on the source's layout.
-  MayRearrange &= none_of(Users, [&](unsigned S) { return P.Staged.count(S); });
-  DeviceStorage Storage = MayRearrange && Of.Rank > 1
-                              ? chooseLayout(N, P, Which, Users)
-                              : layoutAlong(std::max(Of.Rank, 1U) - 1);
-  if (Of.IsTemporary && !Users.empty())
-    contract(N.M, P.Root, Which, Users, Storage);
-  return Storage;
+void isochron::contractTemporaries(GpuPlan &P) {
+  for (auto [Which, A] : enumerate(P.M.Arrays))
+    if (std::vector<unsigned> Users = findUsers(P.M, Which);
+        A.IsTemporary && !Users.empty())
+      contract(P.M, P.Root, Which, Users, P.Storage[Which]);
 }
 
-double isochron::estimateBytes(const Nest &N, unsigned Array) {
+double isochron::estimateBytes(const Nest &N, unsigned Array, size_t Fixed) {
   double Most = 0;
   for (auto [S, P] : zip(N.M.Statements, N.Profiles))
     for (auto [A, Shape] : zip(S.Accesses, P.Accesses)) {
       if (A.Array != Array)
         continue;
       double Cells = 1;
-      for (const Vector &Slopes : Shape.Slopes) {
+      for (const Vector &Slopes :
+           drop_begin(Shape.Slopes, std::min(Fixed, Shape.Slopes.size()))) {
         double Span = 1;
         for (auto [Slope, Extent] : zip(Slopes, P.Extents))
           Span += std::abs(Slope) * (Extent - 1);

@@ -6,14 +6,14 @@
 
 // C is only written and the others only read. The 128^3 multiply-adds load
 // 3 * 128^2 elements: one in 42.
-// CHECK-DAG: isochron: copy in A, 73728 bytes
-// CHECK-DAG: isochron: copy in B, 73728 bytes
+// CHECK-DAG: isochron: copy in A, 65536 bytes
+// CHECK-DAG: isochron: copy in B, 65536 bytes
 // CHECK:      isochron: launch kernel0
 // CHECK-NEXT: isochron: counted loads=0 stores=16384
 // CHECK-NEXT: isochron: launch kernel1{{.*}}, 1 blocks of 256 threads
 // CHECK-NEXT: isochron: counted loads=49152 stores=16384
 // CHECK-SAME:   requests=[[ALL:[0-9]+]] coalesced=[[ALL]] {{.*}} conflicts=0
-// CHECK-NEXT: isochron: copy out C, 73728 bytes
+// CHECK-NEXT: isochron: copy out C, 65536 bytes
 
 // A multiply-add is fused in the PTX exactly if it is on the host.
 // RUN: %if x86_64 %{ grep -a -c mul.rn.f32 %t && not grep -a fma.rn %t %}

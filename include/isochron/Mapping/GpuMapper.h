@@ -7,6 +7,7 @@
 /// - Serial loops and sequences at the top run on the host.
 /// - A threaded Tiles node is a kernel, and each of its boxes a block. If no
 ///   row is parallel, the host launches one wavefront of boxes after another.
+///   If only the last is not, a block takes the boxes along it in turn.
 /// - Serial loops and sequences in a kernel run in all threads of the block.
 /// - A Tiles node in a kernel is a *phase*. The threads take one of its boxes
 ///   at a time, a point each, and then meet at a barrier.
@@ -14,9 +15,12 @@
 ///   and no phases. Each thread keeps Grain points along each row in registers,
 ///   and the packed loads go through shared memory, StagedChunk values of the
 ///   innermost loop at a time.
+/// - Any other kernel may keep *windows* on its arrays in shared memory. It
+///   fills them before each box, and writes back what the box wrote.
 #ifndef ISOCHRON_MAPPING_GPUMAPPER_H
 #define ISOCHRON_MAPPING_GPUMAPPER_H
 
+#include "isochron/Dependence/Dependences.h"
 #include "isochron/Model/Plan.h"
 #include "isochron/Schedule/Scheduler.h"
 
@@ -42,11 +46,31 @@ struct StagedOperand {
   /// In shared memory: the first byte, and the elements from one value of the
   /// chunk to the next.
   int64_t Offset = 0, Pitch = 1;
+  /// So many of a thread's elements are adjacent there, and move at once.
+  int64_t VectorLength = 1;
 };
 
-struct Staging {
+/// A box around the cells of an array that one box of a kernel touches.
+struct Window {
+  struct Dimension {
+    /// The least subscript. The iterators are the host's loops, and then the
+    /// starts of the kernel's box.
+    AffineForm Origin;
+    int64_t Extent = 1, ByteStride = 0;
+  };
+  unsigned Array = 0;
+  llvm::SmallVector<Dimension, 3> Dimensions;
+  /// The first byte in shared memory.
+  int64_t Offset = 0;
+};
+
+/// What a kernel keeps in shared memory: operands, or windows.
+struct SharedMemory {
   std::vector<StagedOperand> Operands;
-  int64_t SharedBytes = 0;
+  std::vector<Window> Windows;
+  int64_t Bytes = 0;
+  /// Consecutive chunks use the two halves in turn, which saves a barrier.
+  bool IsDoubled = false;
 };
 
 /// How the device holds an array.
@@ -67,14 +91,20 @@ struct GpuPlan {
   Model M;
   std::vector<Dependence> Deps;
   PlanNode Root;
-  /// By statement.
-  std::map<unsigned, Staging> Staged;
+  /// By the first statement of a kernel.
+  std::map<unsigned, SharedMemory> Shared;
   /// By array.
   std::vector<DeviceStorage> Storage;
   /// The kernels' time for each instance, without launches and copies.
   double NanosecondsPerInstance = 0;
   /// Whether the cost model expects a gain over the processor on large inputs.
   bool IsProfitable = false;
+
+  /// Null if \p Kernel uses none.
+  const SharedMemory *sharedBy(const PlanNode &Kernel) const {
+    auto Found = Shared.find(Kernel.Statements.front());
+    return Found == Shared.end() ? nullptr : &Found->second;
+  }
 };
 
 struct GpuMappingOptions {
@@ -89,6 +119,20 @@ llvm::Expected<GpuPlan> mapToGpu(const Model &M,
                                  llvm::ArrayRef<Dependence> Deps,
                                  llvm::ArrayRef<double> HostCycles,
                                  const GpuMappingOptions &Options);
+
+PlanNode encloseInLoops(llvm::ArrayRef<Row> Rows, PlanNode Child);
+
+/// A phase in which \p Body runs at each point of \p Rows, whose typical
+/// \p Lengths shape its boxes. Neighbouring threads differ in the last row.
+PlanNode makePhase(llvm::ArrayRef<Row> Rows, llvm::ArrayRef<double> Lengths,
+                   PlanNode Body);
+
+/// Whether each box of \p Kernel is one box of one phase.
+inline bool isFlat(const PlanNode &Kernel) {
+  const PlanNode &Child = Kernel.Children.front();
+  return Child.Kind == PlanNode::Tiles &&
+         Child.Rows.size() == Kernel.Rows.size();
+}
 
 /// What the plan does, in the source's names, as a phrase for a remark.
 std::string summarise(const GpuPlan &P);
