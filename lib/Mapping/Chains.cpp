@@ -14,7 +14,10 @@ double KernelDesigner::pathCycles(function_ref<bool(const Pattern &)> Carried,
     if (D.Sink != Which || D.Kind != Dependence::Flow || !Carried(*Open))
       continue;
     bool Shifts = Across && Open->differsIn(Across->bit());
-    double Wait = KeptFor.count(P.Accesses[D.SinkAccess].Cell) ? 0
+    // LLVM hands a stored value to the next iteration in a register.
+    bool IsInRegister =
+        W.IsOriginal || KeptFor.count(P.Accesses[D.SinkAccess].Cell);
+    double Wait = IsInRegister     ? 0
                   : !ThroughMemory ? Shifts * ShuffleCycles
                   : Shifts || layoutOf(D.SinkAccess) == Scattered
                       ? 3 * ForwardingCycles
@@ -23,6 +26,8 @@ double KernelDesigner::pathCycles(function_ref<bool(const Pattern &)> Carried,
   }
   SmallVector<double, 32> Ready(S.Body.size(), -HUGE_VAL);
   double Longest = 0;
+  // LLVM regroups integer operations, which takes about half off the chain.
+  double IntegerCycles = W.IsOriginal ? 0.7 : 1.5;
   for (auto [Op, O] : enumerate(S.Body)) {
     for (unsigned From : O.Operands)
       Ready[Op] = std::max(Ready[Op], Ready[From]);
@@ -31,7 +36,7 @@ double KernelDesigner::pathCycles(function_ref<bool(const Pattern &)> Carried,
     else if (O.Kind == Operation::Store)
       Longest = std::max(Longest, Ready[Op]);
     else if (O.Cost == Operation::Simple)
-      Ready[Op] += O.Type.Kind == ValueType::Float ? 3 : 1.5;
+      Ready[Op] += O.Type.Kind == ValueType::Float ? 3 : IntegerCycles;
     else if (O.Cost == Operation::Multiply)
       Ready[Op] += 4;
     else if (O.Cost != Operation::Free)

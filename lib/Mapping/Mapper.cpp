@@ -204,8 +204,11 @@ Mapped Mapper::mapFused(const Group &G) {
     Skewed.back() = Band.back() + Band[Band.size() - 2];
     std::optional<LoopSpace> Space = LoopSpace::build(N, G, Skewed);
     Mapped Wavefront = Space ? mapBand(*Space) : Mapped();
-    if (Wavefront.Cycles < 0.8 * Best.Cycles)
+    if (Wavefront.Cycles < 0.8 * Best.Cycles) {
+      // Each lane has rows of its own, which may fall into one cache set.
+      charge(Wavefront, 0.5 * Wavefront.Price.Compute);
       Best = std::move(Wavefront);
+    }
   }
   // Inside a loop that carries dependences, there may be better bands.
   Group Inner = G.enter(M, Band.front());
