@@ -1,4 +1,5 @@
 #include "StorageRules.h"
+#include "TeamRules.h"
 #include "isochron/Check/Checker.h"
 
 using namespace isochron;
@@ -140,10 +141,7 @@ private:
   }
 
   Error checkTileRows(const PlanNode &Node, const OpenList &Open) {
-    bool IsPipeline =
-        Node.IsThreaded && none_of(Node.Extents, [](const TileExtent &Extent) {
-          return Extent.IsParallel;
-        });
+    bool IsPipeline = Node.IsThreaded && !hasParallelRow(Node);
     for (auto [R, Extent] : zip(Node.Rows, Node.Extents))
       for (const OpenPairs &P : Open) {
         if (Extent.IsParallel) {
@@ -162,8 +160,9 @@ private:
       return E;
     if (Error E = checkTileRows(Node, Open))
       return E;
-    for (auto [R, Extent] : zip(Node.Rows, Node.Extents))
-      keepWithin(Open, R, Extent.Size);
+    if (!Node.IsResizable)
+      for (auto [R, Extent] : zip(Node.Rows, Node.Extents))
+        keepWithin(Open, R, Extent.Size);
     Above.IsThreaded |= Node.IsThreaded;
     if (Error E = check(Node.Children.front(), Open, Above, true))
       return E;
@@ -190,6 +189,8 @@ Error isochron::checkPlan(const Model &M, ArrayRef<Dependence> Deps,
     return E;
   Budget Work(M.Ctx.get(), CheckOperations);
   if (Error E = PlanChecker(M, Deps).check(Root, openAll(Deps), {}))
+    return E;
+  if (Error E = checkTeam(M, Deps, Root))
     return E;
   return Work.check("checking the plan");
 }

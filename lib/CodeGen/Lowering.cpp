@@ -224,6 +224,7 @@ Fragment Lowerer::lowerPack(OperationRef Value, const PlanNode &Variant,
   const Statement &S = M.Statements[Value.Statement];
   Pack Design = designPack(M, Value, *Here.Tiles, Variant, Here.Outside);
   Step::Cell Cell{Out.NumArrays++, &Out.Buffers.emplace_back(Design.Layout)};
+  Out.TilesAround[Cell.Storage] = Here.Tiles;
   for (const AffineForm &Subscript : Design.Subscripts)
     Cell.Subscripts.push_back(inIterators(Subscript.on(S)));
   Here.Packs[{Value.Statement, Value.Operation}] = Cell;
@@ -294,6 +295,8 @@ Fragment Lowerer::lowerTiles(const PlanNode &Node, const Place &Here) {
           return instancesAt(S, Here.Loops, nullptr);
         });
   Out.IsThreaded |= Node.IsThreaded;
+  if (Node.IsResizable)
+    Out.Resizable.push_back(&Node);
   for (const PlanNode &Variant : Node.Children) {
     Place Inside{Here.Loops, {}, &Node, Here.Temporaries};
     if (&Variant != &Node.Children.front())
@@ -388,8 +391,11 @@ Fragment Lowerer::lowerLoop(const PlanNode &Loop, Place Here) {
 }
 
 Fragment Lowerer::lower(const PlanNode &Node, Place Here) {
-  for (auto [Scope, Entry] : make_range(Scopes.equal_range(&Node)))
+  for (auto [Scope, Entry] : make_range(Scopes.equal_range(&Node))) {
     Here.Temporaries[Entry.first] = Entry.second;
+    if (Here.Tiles)
+      Out.TilesAround[Entry.second] = Here.Tiles;
+  }
   if (Node.Kind == PlanNode::Statement)
     return lowerStatement(Node, Here);
   if (Node.Kind == PlanNode::Tiles)

@@ -2,6 +2,7 @@
 #include "Bounds.h"
 #include "LoopEmitter.h"
 #include "NestValues.h"
+#include "TeamTables.h"
 #include "Workspace.h"
 #include "isochron/Lift/AffineEmitter.h"
 #include "isochron/Model/Printer.h"
@@ -21,18 +22,31 @@ constexpr unsigned long SizeTestOperations = 1'000'000;
 
 static_assert(PlanNode::MaxTileRows == runtime::MaxTileRank);
 
+/// What one run of the nest has set up.
+struct NestRun {
+  const Workspace &Space;
+  const SizeTable &Sizes;
+  const TeamTables &Team;
+  bool Force;
+};
+
 /// Outlines the variants of a Tiles node and hands them to the tile walker.
 class TileEmitter {
 public:
   TileEmitter(IRBuilderBase &B, const NestContext &Nest, Evaluator &Values,
-              const Workspace &Space, bool Force)
-      : B(B), Nest(Nest), Values(Values), Space(Space), Force(Force),
+              const NestRun &Run, Value *Member = nullptr)
+      : B(B), Nest(Nest), Values(Values), Run(Run), Member(Member),
         Parent(*B.GetInsertBlock()->getParent()) {}
 
-  void emit(const TileCall &Call);
+  /// Emits the loops around the tiles, and the tiles.
+  void emitRoot();
+  /// The same as a function that every member of a team runs.
+  void emitTeam(Value *Cycles);
 
 private:
-  Function *outline(const TileCall &Call, StringRef Suffix, Type *Result,
+  void emit(const TileCall &Call);
+  void callWalker(const TileCall &Call, Value *Band, Value *Frame, Value *Box);
+  Function *outline(unsigned BoxRows, StringRef Suffix, Type *Result,
                     function_ref<void(Function &, Evaluator &)> Body);
   Value *emitFrame(ArrayRef<Function *> Outlined);
   Constant *describeBand(const PlanNode &Node, ArrayRef<Function *> Outlined);
@@ -40,8 +54,9 @@ private:
   IRBuilderBase &B;
   const NestContext &Nest;
   Evaluator &Values;
-  const Workspace &Space;
-  bool Force;
+  const NestRun &Run;
+  /// Inside a team's function, the thread that runs it.
+  Value *Member;
   Function &Parent;
 };
 
@@ -70,7 +85,7 @@ Value *isochron::emitWork(IRBuilderBase &B, Evaluator &Values,
 static Value *emitCycles(IRBuilderBase &B, Evaluator &Values,
                          const WorkEstimate &Work, bool Force) {
   if (Force)
-    return B.getInt64(INT64_MAX);
+    return B.getInt64(runtime::Unlimited);
   return B.CreateSDiv(emitWork(B, Values, Work), B.getInt64(WorkScale));
 }
 
@@ -88,8 +103,9 @@ static Value *boxField(IRBuilderBase &B, Value *Box, unsigned Row,
 
 /// The body may use the parent's values freely; emitFrame() passes them in.
 Function *
-TileEmitter::outline(const TileCall &Call, StringRef Suffix, Type *Result,
+TileEmitter::outline(unsigned BoxRows, StringRef Suffix, Type *Result,
                      function_ref<void(Function &, Evaluator &)> Body) {
+  // The frame, a box or a member, and the thread's buffers.
   SmallVector<Type *> Arguments(Result->isVoidTy() ? 3 : 2, B.getPtrTy());
   Function *F = Function::Create(FunctionType::get(Result, Arguments, false),
                                  GlobalValue::InternalLinkage,
@@ -101,7 +117,7 @@ TileEmitter::outline(const TileCall &Call, StringRef Suffix, Type *Result,
   B.SetCurrentDebugLocation({});
   Evaluator Inside = Values;
   Inside.forget();
-  for (unsigned Row = 0; Row < Call.Bounds.size(); ++Row)
+  for (unsigned Row = 0; Row < BoxRows; ++Row)
     for (bool IsHigh : {false, true})
       Inside.bind(
           IsHigh ? highName(Row) : lowName(Row),
@@ -152,43 +168,42 @@ Value *TileEmitter::emitFrame(ArrayRef<Function *> Outlined) {
 /// A runtime::TileBand.
 Constant *TileEmitter::describeBand(const PlanNode &Node,
                                     ArrayRef<Function *> Outlined) {
-  uint64_t ParallelRows = 0;
-  for (auto [Row, Extent] : enumerate(Node.Extents))
-    ParallelRows |= uint64_t(Extent.IsParallel) << Row;
-  SmallVector<Constant *> Fields = {B.getInt64(Node.Rows.size()),
-                                    B.getInt64(ParallelRows)};
-  for (auto Length :
-       {&TileExtent::Size, &TileExtent::MinSize, &TileExtent::Grain})
-    for (unsigned Row = 0; Row < runtime::MaxTileRank; ++Row)
-      Fields.push_back(B.getInt64(
-          Row < Node.Extents.size() ? Node.Extents[Row].*Length : 1));
+  auto Sliding = max_element(Node.Extents, [](auto &Left, auto &Right) {
+    return Left.Drift < Right.Drift;
+  });
+  SmallVector<Constant *> Fields = {
+      B.getInt64(Node.Rows.size()),
+      B.getInt64(findRows(Node, &TileExtent::IsParallel)),
+      B.getInt64(Sliding - Node.Extents.begin()),
+      B.getInt64(Node.Extents.empty() ? 0 : Sliding->Drift),
+      Run.Sizes.addressOf(Node)};
+  appendPerRow(B, Fields, Node, &TileExtent::MinSize);
+  appendPerRow(B, Fields, Node, &TileExtent::Grain);
   append_range(Fields, Outlined);
   Fields.resize(sizeof(runtime::TileBand) / 8,
                 ConstantPointerNull::get(B.getPtrTy()));
-  Constant *Band = ConstantStruct::getAnon(Fields);
-  return new GlobalVariable(*Parent.getParent(), Band->getType(), true,
-                            GlobalValue::PrivateLinkage, Band,
-                            Parent.getName() + ".band");
+  return emitRecord(B, ".band", Fields);
 }
 
 void TileEmitter::emit(const TileCall &Call) {
   bool HasFast = Call.Variants.size() > 1;
   SmallVector<Function *, 3> Outlined;
-  Outlined.push_back(outline(
-      Call, ".classify", B.getInt64Ty(), [&](Function &, Evaluator &Inside) {
-        auto Holds = [&](const isl::ast_expr &Test) {
-          return asCondition(B, Inside.emit(Test));
-        };
-        Value *Kind = B.CreateSelect(
-            HasFast ? Holds(Call.NeedsGeneral) : B.getTrue(),
-            B.getInt64(runtime::General), B.getInt64(runtime::Fast));
-        B.CreateRet(B.CreateSelect(Holds(Call.IsOccupied), Kind,
-                                   B.getInt64(runtime::Empty)));
-      }));
+  Outlined.push_back(
+      outline(Call.Bounds.size(), ".classify", B.getInt64Ty(),
+              [&](Function &, Evaluator &Inside) {
+                auto Holds = [&](const isl::ast_expr &Test) {
+                  return asCondition(B, Inside.emit(Test));
+                };
+                Value *Kind = B.CreateSelect(
+                    HasFast ? Holds(Call.NeedsGeneral) : B.getTrue(),
+                    B.getInt64(runtime::General), B.getInt64(runtime::Fast));
+                B.CreateRet(B.CreateSelect(Holds(Call.IsOccupied), Kind,
+                                           B.getInt64(runtime::Empty)));
+              }));
   for (const isl::ast_node &Variant : Call.Variants)
     Outlined.push_back(
-        outline(Call, Outlined.size() == 1 ? ".tile" : ".fast", B.getVoidTy(),
-                [&](Function &F, Evaluator &Inside) {
+        outline(Call.Bounds.size(), Outlined.size() == 1 ? ".tile" : ".fast",
+                B.getVoidTy(), [&](Function &F, Evaluator &Inside) {
                   LoopEmitter(B, Nest, Inside, F.getArg(2)).emit(Variant);
                   B.CreateRetVoid();
                 }));
@@ -201,14 +216,42 @@ void TileEmitter::emit(const TileCall &Call) {
   }
   Value *Band = describeBand(*Call.Node, Outlined),
         *Frame = emitFrame(Outlined);
-  if (!Call.Node->IsThreaded) {
+  callWalker(Call, Band, Frame, Box);
+}
+
+void TileEmitter::callWalker(const TileCall &Call, Value *Band, Value *Frame,
+                             Value *Box) {
+  const PlanNode &Node = *Call.Node;
+  Value *Cycles = Node.IsThreaded ? emitCycles(B, Values, Call.Work, Run.Force)
+                                  : B.getInt64(0);
+  if (Node.InTeam)
+    callRuntime(B, "isochron_run_phase", B.getVoidTy(),
+                {Band, Frame, Box, Member, Run.Team.describePhase(B, Node),
+                 Run.Team.emitOffset(Values, Node), Cycles});
+  else if (Node.IsThreaded)
+    callRuntime(B, "isochron_run_tiles_threaded", B.getVoidTy(),
+                {Band, Frame, Box, Run.Space.Record, Cycles});
+  else
     callRuntime(B, "isochron_run_tiles", B.getVoidTy(),
-                {Band, Frame, Box, Space.PrivateArea});
-    return;
-  }
-  Value *Cycles = emitCycles(B, Values, Call.Work, Force);
-  callRuntime(B, "isochron_run_tiles_threaded", B.getVoidTy(),
-              {Band, Frame, Box, Space.Record, Cycles});
+                {Band, Frame, Box, Run.Space.PrivateArea});
+}
+
+void TileEmitter::emitRoot() {
+  auto EmitTiles = [&](const TileCall &Call) { emit(Call); };
+  LoopEmitter(B, Nest, Values, Run.Space.PrivateArea, EmitTiles)
+      .emit(Nest.Code.Root);
+}
+
+void TileEmitter::emitTeam(Value *Cycles) {
+  Function *Body =
+      outline(0, ".member", B.getVoidTy(), [&](Function &F, Evaluator &Inside) {
+        TileEmitter(B, Nest, Inside, Run, F.getArg(1)).emitRoot();
+        B.CreateRetVoid();
+      });
+  callRuntime(B, "isochron_run_team", B.getVoidTy(),
+              {Run.Team.describeNest(B, Body), emitFrame(Body),
+               Run.Team.emitAxes(B, Values), Run.Space.Record, Cycles,
+               Run.Team.emitSteps(B, Values)});
 }
 
 Value *isochron::emitSizeTest(IRBuilderBase &B, const Model &M, const Plan &P,
@@ -230,10 +273,12 @@ Error isochron::emitNest(IRBuilderBase &B, const Model &M,
                          const EmitOptions &Options) {
   Program Code;
   WorkEstimate Work;
+  std::optional<TeamTables> Team;
   {
     Budget Limit(M.Context.ctx(), LoweringOperations + OperationsPerStatement *
                                                            M.Statements.size());
     Code = lowerPlan(M, Deps, P, Options.Target);
+    Team.emplace(M, P);
     if (Code.IsThreaded)
       Work = estimateWholeNest(M, P, P.PlannedCycles);
     if (Error E = Limit.check("generating its loops"))
@@ -244,11 +289,15 @@ Error isochron::emitNest(IRBuilderBase &B, const Model &M,
   bindParameters(Values, M, Bound.Parameters);
   Value *Cycles =
       Code.IsThreaded ? emitCycles(B, Values, Work, Options.Force) : nullptr;
-  Workspace Space = emitAcquire(B, Nest, Values, Cycles,
+  SizeTable Sizes(B, Code, Options.Target);
+  Workspace Space = emitAcquire(B, Nest, Values, Sizes, Cycles,
                                 P.NeedsThreads && !Options.Force, Bail);
-  TileEmitter Tiles(B, Nest, Values, Space, Options.Force);
-  auto EmitTiles = [&](const TileCall &Call) { Tiles.emit(Call); };
-  LoopEmitter(B, Nest, Values, Space.PrivateArea, EmitTiles).emit(Code.Root);
+  NestRun Run{Space, Sizes, *Team, Options.Force};
+  TileEmitter Tiles(B, Nest, Values, Run);
+  if (Team->hasTeam())
+    Tiles.emitTeam(Cycles);
+  else
+    Tiles.emitRoot();
   emitRelease(B, Space);
   return Error::success();
 }

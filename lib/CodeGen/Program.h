@@ -7,6 +7,7 @@
 #include "isochron/Dependence/Dependences.h"
 #include "isochron/Mapping/Machine.h"
 #include "isochron/Model/Plan.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
 #include <deque>
 
@@ -108,6 +109,10 @@ struct Program {
   std::deque<Buffer> Buffers;
   /// The loops that fill packs.
   std::deque<PlanNode> PackLoops;
+  /// The Tiles nodes whose sizes may change, and the one around each buffer
+  /// that is inside any.
+  std::vector<const PlanNode *> Resizable;
+  llvm::DenseMap<const Buffer *, const PlanNode *> TilesAround;
   unsigned NumArrays = 0;
   bool IsThreaded = false;
 };

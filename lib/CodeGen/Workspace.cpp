@@ -25,6 +25,26 @@ Value *isochron::callRuntime(IRBuilderBase &B, StringRef Name, Type *Result,
   return Call;
 }
 
+GlobalVariable *isochron::emitRecord(IRBuilderBase &B, StringRef Suffix,
+                                     ArrayRef<Constant *> Fields) {
+  Function &User = *B.GetInsertBlock()->getParent();
+  Constant *Record = ConstantStruct::getAnon(B.getContext(), Fields);
+  auto *Global = new GlobalVariable(*User.getParent(), Record->getType(), true,
+                                    GlobalValue::PrivateLinkage, Record,
+                                    User.getName() + Suffix);
+  Global->setAlignment(Align(8));
+  return Global;
+}
+
+void isochron::appendPerRow(IRBuilderBase &B,
+                            SmallVectorImpl<Constant *> &Fields,
+                            const PlanNode &Tiles,
+                            int64_t TileExtent::*Length) {
+  for (unsigned Row = 0; Row < runtime::MaxTileRank; ++Row)
+    Fields.push_back(B.getInt64(
+        Row < Tiles.Extents.size() ? Tiles.Extents[Row].*Length : 1));
+}
+
 static Value *emitBoundedProduct(IRBuilderBase &B, Value *L, Value *R) {
   Type *Wide = B.getInt128Ty();
   Value *Product = B.CreateMul(B.CreateZExt(L, Wide), B.CreateZExt(R, Wide));
@@ -42,7 +62,8 @@ static Value *emitPadded(IRBuilderBase &B, Value *Bytes) {
 }
 
 Value *isochron::emitLayout(IRBuilderBase &B, Evaluator &Values,
-                            const Buffer &Storage, BufferLayout &Layout) {
+                            const Buffer &Storage, BufferLayout &Layout,
+                            ArrayRef<Value *> TileSizes) {
   unsigned Rank = Storage.Dimensions.size();
   Layout.Shape.Alignment = commonAlignment(Align(8), Storage.ElementBytes);
   Layout.Shape.Dimensions.resize(Rank);
@@ -51,6 +72,8 @@ Value *isochron::emitLayout(IRBuilderBase &B, Evaluator &Values,
   auto Lay = [&](unsigned Which) {
     const Buffer::Dimension &Dim = Storage.Dimensions[Which];
     Value *Extent = B.getInt64(Dim.Extent);
+    if (Dim.Origin == Buffer::Dimension::Tile && !TileSizes.empty())
+      Extent = TileSizes[Dim.TileRow];
     if (Dim.Origin == Buffer::Dimension::Whole) {
       Layout.Origins[Which] = Values.emit(Dim.Bounds.Low);
       Value *Span =
@@ -75,13 +98,15 @@ Value *isochron::emitLayout(IRBuilderBase &B, Evaluator &Values,
 }
 
 Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
-                                Evaluator &Values, Value *Cycles,
-                                bool NeedsThreads, BasicBlock *Bail) {
+                                Evaluator &Values, const SizeTable &Sizes,
+                                Value *Cycles, bool NeedsThreads,
+                                BasicBlock *Bail) {
   Value *SharedBytes = B.getInt64(0), *PrivateBytes = B.getInt64(0);
   bool IsNeeded = Nest.Code.IsThreaded;
   for (const Buffer &Storage : Nest.Code.Buffers) {
     BufferLayout &Layout = Nest.Layouts[&Storage];
-    Value *Bytes = emitLayout(B, Values, Storage, Layout);
+    Value *Bytes =
+        emitLayout(B, Values, Storage, Layout, Sizes.loadFor(Storage));
     if (Storage.Place == Buffer::Stack)
       continue;
     Value *&Total =

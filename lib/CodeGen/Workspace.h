@@ -3,6 +3,7 @@
 #ifndef ISOCHRON_LIB_CODEGEN_WORKSPACE_H
 #define ISOCHRON_LIB_CODEGEN_WORKSPACE_H
 
+#include "SizeTable.h"
 #include "StepEmitter.h"
 
 namespace isochron {
@@ -12,9 +13,20 @@ llvm::Value *callRuntime(llvm::IRBuilderBase &B, llvm::StringRef Name,
                          llvm::Type *Result,
                          llvm::ArrayRef<llvm::Value *> Arguments);
 
-/// Fills in the shape of \p Layout, and returns the size of \p Storage.
+/// A constant that holds \p Fields, named after the current function.
+llvm::GlobalVariable *emitRecord(llvm::IRBuilderBase &B, llvm::StringRef Suffix,
+                                 llvm::ArrayRef<llvm::Constant *> Fields);
+
+/// Appends \p Length for each row that a band can have.
+void appendPerRow(llvm::IRBuilderBase &B,
+                  llvm::SmallVectorImpl<llvm::Constant *> &Fields,
+                  const PlanNode &Tiles, int64_t TileExtent::*Length);
+
+/// Fills in the shape of \p Layout, and returns the size of \p Storage. Any
+/// \p TileSizes replace the extents of the dimensions that follow a tile.
 llvm::Value *emitLayout(llvm::IRBuilderBase &B, Evaluator &Values,
-                        const Buffer &Storage, BufferLayout &Layout);
+                        const Buffer &Storage, BufferLayout &Layout,
+                        llvm::ArrayRef<llvm::Value *> TileSizes = {});
 
 struct Workspace {
   /// The runtime's record; null if the nest needs no heap and no threads.
@@ -27,7 +39,8 @@ struct Workspace {
 /// \p Cycles, the nest's work, is null unless it has
 /// threads.
 Workspace emitAcquire(llvm::IRBuilderBase &B, NestContext &Nest,
-                      Evaluator &Values, llvm::Value *Cycles, bool NeedsThreads,
+                      Evaluator &Values, const SizeTable &Sizes,
+                      llvm::Value *Cycles, bool NeedsThreads,
                       llvm::BasicBlock *Bail);
 
 void emitRelease(llvm::IRBuilderBase &B, const Workspace &Space);

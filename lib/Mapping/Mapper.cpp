@@ -4,6 +4,7 @@
 #include "Tiling.h"
 #include "Traffic.h"
 #include "isochron/Model/Cells.h"
+#include "isochron/Placement/Team.h"
 #include "isochron/Support/Refusal.h"
 
 using namespace isochron;
@@ -367,5 +368,11 @@ Expected<Plan> isochron::mapToProcessor(const Model &M,
   P.NeedsThreads = Best.Price.total() >= 0.85 * Original;
   P.BreakEvenCycles =
       estimateBreakEven(M, P, 1 - Best.Price.total() / Original);
+  if (Options.UseThreads && Options.UsePlacement) {
+    std::vector<StatementLoad> Loads;
+    for (auto [Own, Cycles] : zip(N.Profiles, P.PlannedCycles))
+      Loads.push_back({Own.Extents, Cycles * Own.Instances});
+    placeOnThreads(M, Deps, Loads, P.Root);
+  }
   return P;
 }

@@ -1,6 +1,7 @@
 #include "Tiling.h"
 #include "PointOrder.h"
 #include "Traffic.h"
+#include "isochron/Runtime/TileSizes.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 #include <numeric>
@@ -10,8 +11,10 @@ using namespace llvm;
 
 namespace {
 
-constexpr double TileCycles = 400, ForkCycles = 6000;
-constexpr int64_t LargestTile = 4096, SmallestBox = 12;
+constexpr double TileCycles = 400;
+/// Starting threads, and having a team that is already there wait.
+constexpr double ForkCycles = 6000, WaitCycles = 2000;
+constexpr int64_t LargestTile = runtime::LargestTile, SmallestBox = 12;
 /// Gains from threads, in computation and in transfers, on a modest machine.
 constexpr double ComputeSpeedUp = 3, MemorySpeedUp = 1.8;
 constexpr double PipelineEfficiency = 0.85;
@@ -35,6 +38,7 @@ private:
   Patterns dropThinDependences(std::vector<unsigned> &Absent) const;
   bool isParallel(unsigned Row) const;
   double threadedCycles(const Cost &Price) const;
+  void tieToCache(PlanNode &Tiles) const;
 
   const LoopSpace &Space;
   unsigned Tiled;
@@ -194,8 +198,21 @@ double Tiler::threadedCycles(const Cost &Price) const {
   for (unsigned S : Space.G.Statements)
     Forks = std::max(Forks, countVisits(Space, S, Space.RowExtents));
   Cost Shared{Price.Compute / ComputeSpeedUp, Price.Memory / MemorySpeedUp};
+  double Later = Space.N.Options.UsePlacement ? WaitCycles : ForkCycles;
   return Shared.total() / (Threading == Pipeline ? PipelineEfficiency : 1) +
-         Forks * ForkCycles;
+         ForkCycles + (Forks - 1) * Later;
+}
+
+/// Lets the program scale the rows that are cut to the cache that holds a tile.
+void Tiler::tieToCache(PlanNode &Tiles) const {
+  Tiles.IsResizable = Space.N.Options.Target.MeasuresCaches;
+  Walk W = startWalk(Space);
+  for (auto [Row, Extent] : enumerate(Tiles.Extents)) {
+    Extent.FollowsCache = Extent.Size < largestSize(Row);
+    narrowRow(Space, Space.G.Statements, W, Row,
+              static_cast<double>(Extent.Size), /*IsTileLoop=*/true);
+  }
+  Tiles.CacheLevel = W.IsCounted[0] ? 1 : W.IsCounted[1] ? 2 : 0;
 }
 
 static bool isLatencyBound(const Arrangement &Body) {
@@ -273,6 +290,7 @@ Mapped Tiler::run(bool NeedsTiles) {
     Tiles.Extents.push_back({Lengths[Row], Smallest[Row], Grains[Row],
                              Tiles.IsThreaded && isParallel(Row)});
   }
+  tieToCache(Tiles);
   return {std::move(Tiles), Price, Cycles, isLatencyBound(Main)};
 }
 

@@ -1,10 +1,63 @@
 #include "isochron/Model/Plan.h"
+#include "isochron/Model/Forms.h"
 #include "isochron/Model/Printer.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace isochron;
 using namespace llvm;
+
+bool isochron::containsTiles(const PlanNode &Node) {
+  return Node.Kind == PlanNode::Tiles || any_of(Node.Children, containsTiles);
+}
+
+uint64_t isochron::findRows(const PlanNode &Tiles, bool TileExtent::*Property) {
+  uint64_t Rows = 0;
+  for (auto [Row, Extent] : enumerate(Tiles.Extents))
+    Rows |= uint64_t(Extent.*Property) << Row;
+  return Rows;
+}
+
+static void collectPhases(const PlanNode &Node, std::vector<Row> &Outer,
+                          std::vector<PhaseSite> &Found) {
+  if (Node.InTeam)
+    Found.push_back({&Node, Outer});
+  if (Node.Kind == PlanNode::Tiles)
+    return;
+  append_range(Outer, Node.Rows);
+  for (const PlanNode &Child : Node.Children)
+    collectPhases(Child, Outer, Found);
+  Outer.resize(Outer.size() - Node.Rows.size());
+}
+
+std::vector<PhaseSite> isochron::listPhases(const PlanNode &Root) {
+  std::vector<Row> Outer;
+  std::vector<PhaseSite> Found;
+  collectPhases(Root, Outer, Found);
+  return Found;
+}
+
+Row isochron::ownerOf(const PlanNode &Node) {
+  const Phase &Share = *Node.InTeam;
+  Row Owner;
+  for (unsigned S : Node.Statements)
+    Owner[S] = Share.Sign == 0
+                   ? Share.Offset
+                   : addMultiple(Share.Offset, Node.Rows[Share.OwnerRow].at(S),
+                                 Share.Sign);
+  return Owner;
+}
+
+static void printPhase(raw_ostream &OS, const Model &M, const PlanNode &Node) {
+  const Phase &Share = *Node.InTeam;
+  OS << "; phase on " << formatRow(M, ownerOf(Node)) << " of axis "
+     << M.Statements[Share.Axis].Name << (Share.IsUneven ? ", cyclic" : "");
+  if (Share.StageRow)
+    OS << ", pipelined along " << formatRow(M, Node.Rows[*Share.StageRow]);
+  for (const Phase::Wait &W : Share.Waits)
+    OS << ", waits for " << M.Statements[W.Source].Name
+       << (W.Reach ? " within " + itostr(*W.Reach) : " everywhere");
+}
 
 static void printValues(raw_ostream &OS, const Model &M, StringRef Label,
                         ArrayRef<OperationRef> Values) {
@@ -41,9 +94,12 @@ static void printNode(raw_ostream &OS, const Model &M, const PlanNode &Node,
     OS << (Node.IsThreaded ? "threaded tiles" : "tiles");
     for (auto [R, Extent] : zip(Node.Rows, Node.Extents))
       OS << " [" << formatRow(M, R) << " by " << Extent.Size
+         << (Extent.Drift ? ", slides " + itostr(Extent.Drift) : "")
          << (Extent.IsParallel ? ", parallel]" : "]");
     if (Node.Children.size() > 1)
       OS << ", general then fast variant";
+    if (Node.InTeam)
+      printPhase(OS, M, Node);
     break;
   }
   printValues(OS, M, "keep", Node.Kept);
@@ -66,13 +122,14 @@ static void describePath(const Model &M, const PlanNode &Node, unsigned Which,
     return "'" + formatForm(M, M.Statements[Which], R.at(Which)) + "'";
   };
   auto Concerns = [&](OperationRef Ref) { return Ref.Statement == Which; };
-  if (Node.Kind == PlanNode::Tiles) {
+  if (Node.Kind == PlanNode::Tiles && !Node.Rows.empty()) {
     Phrases.push_back("tiled " + join(map_range(Node.Rows, Name), " x "));
     if (Node.IsThreaded)
-      Phrases.push_back(
-          any_of(Node.Extents, [](const TileExtent &E) { return E.IsParallel; })
-              ? "threads over tiles"
-              : "threads in a pipeline of tiles");
+      Phrases.push_back(hasParallelRow(Node)
+                            ? "threads over tiles"
+                            : "threads in a pipeline of tiles");
+    if (any_of(Node.Extents, [](const TileExtent &E) { return E.Drift; }))
+      Phrases.push_back("threads keep their data if steps are short");
   }
   if (auto Packs = count_if(Node.Packed, Concerns))
     Phrases.push_back("packed " + itostr(Packs) +
@@ -99,8 +156,25 @@ unsigned isochron::findHottest(const Model &M, const Plan &P) {
   });
 }
 
+static std::string describeTeam(ArrayRef<PhaseSite> Phases) {
+  unsigned Barriers = 0, Local = 0;
+  for (const PhaseSite &Site : Phases) {
+    const Phase &Share = *Site.Node->InTeam;
+    if (any_of(Share.Waits, [](const Phase::Wait &W) { return !W.Reach; }))
+      ++Barriers;
+    else if (Share.StageRow || !Share.Waits.empty())
+      ++Local;
+  }
+  return "one team if phases are short (" +
+         utostr(Phases.size() - Barriers - Local) + " without waiting, " +
+         utostr(Local) + " waiting for neighbours, " + utostr(Barriers) +
+         " behind a barrier)";
+}
+
 std::string isochron::summarise(const Model &M, const Plan &P) {
   SmallVector<std::string> Phrases;
   describePath(M, P.Root, findHottest(M, P), Phrases);
+  if (std::vector<PhaseSite> Phases = listPhases(P.Root); !Phases.empty())
+    Phrases.push_back(describeTeam(Phases));
   return Phrases.empty() ? "rescheduled" : join(Phrases, ", ");
 }

@@ -5,15 +5,6 @@
 
 namespace isochron::runtime {
 
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-extern struct File *stderr;
-int fputs(const char *Text, File *Stream);
-char *getenv(const char *Name);
-int strcmp(const char *Left, const char *Right);
-}
-// NOLINTEND(readability-identifier-naming)
-
 namespace {
 
 struct Leaf {

@@ -6,7 +6,7 @@ namespace isochron::runtime {
 namespace {
 
 struct Team {
-  void (*Work)(void *, Int);
+  TeamWork Work;
   void *Job;
   Int FloatingPointMode;
   int Errno;
@@ -20,13 +20,13 @@ static void runMember(int * /*GlobalThread*/, const int *Thread, Team *T) {
   fesetmode(&T->FloatingPointMode);
   SavedErrno Errno;
   Errno.Location = 0;
-  T->Work(T->Job, *Thread);
+  T->Work(T->Job, *Thread, omp_get_num_threads());
   if (Errno.Location)
     __atomic_store_n(&T->Errno, Errno.Location, __ATOMIC_RELAXED);
   fesetmode(&OwnMode);
 }
 
-void runOnTeam(Int Threads, void (*Work)(void *, Int), void *Job) {
+void runOnTeam(Int Threads, TeamWork Work, void *Job) {
   constexpr int CalledFromC = 2;
   static const OpenMPLocation Here = {0, CalledFromC, 0, 0,
                                       ";isochron;isochron;0;0;;"};
@@ -40,6 +40,14 @@ void runOnTeam(Int Threads, void (*Work)(void *, Int), void *Job) {
                        reinterpret_cast<void *>(runMember)),
                    &T);
   Errno.Value = T.Errno;
+}
+
+Int countLockstepThreads(const Workspace &Space, Int Cycles) {
+  if (Cycles == Unlimited)
+    return Space.Threads;
+  Int Threads = max(1, min(Space.Threads, Cycles / CyclesPerThread));
+  SavedErrno Errno;
+  return Threads == 1 ? 1 : min(Threads, omp_get_num_procs());
 }
 
 Int isochron_count_threads(Int Cycles) {

@@ -1,27 +1,19 @@
 /// \file
 /// Shares the tiles of a band among threads: as independent chunks if the band
-/// has parallel rows, and as a pipeline if it has none.
+/// has parallel rows, and as sliding strips or a pipeline if it has none.
 
-#include "isochron/Runtime/System.h"
+#include "isochron/Runtime/Progress.h"
+#include "isochron/Runtime/Sliding.h"
 #include "isochron/Runtime/Team.h"
 #include "isochron/Runtime/TileWalker.h"
 
 namespace isochron::runtime {
 namespace {
 
-/// The least work that repays waking one more thread.
-constexpr Int CyclesPerThread = 10000;
-/// The least work that repays handing out one more piece.
-constexpr Int CyclesPerPiece = 2500;
 /// With this many pieces for each thread, uneven ones balance well enough.
 constexpr Int PiecesPerThread = 8;
 /// Bounds the stack that a job takes.
 constexpr Int MaxCounters = 64;
-
-/// Alone in its cache line.
-struct alignas(64) Counter {
-  Int Value;
-};
 
 /// A grid whose tiles are grouped, row by row, into the pieces that threads
 /// take.
@@ -47,7 +39,7 @@ struct SharedGrid {
   }
 
   TileWalker makeWalker(Int Thread) const {
-    return {Band, Frame, Tiles, Space.Private + Thread * Space.PrivateBytes};
+    return {Band, Frame, Tiles, Space.privateOf(Thread)};
   }
 
   /// Selects the pieces [Begin, End) of \p Row.
@@ -174,7 +166,7 @@ public:
     Int Stages = max(G.Tiles.Rows[StageRow].Count, WantedStages);
     G.divide(StageRow, min(Stages, MaxPieces / G.Pieces[StripRow]));
     for (Counter &C : Progress)
-      C.Value = 0;
+      C = {0, -1};
   }
 
   Int usefulThreads() const {
@@ -237,19 +229,12 @@ private:
   Int stamp(Int Strip, Int Done) const { return Strip * (stages() + 1) + Done; }
 
   void publish(Int Strip, Int Done) {
-    __atomic_store_n(&Progress[Strip % MaxCounters].Value, stamp(Strip, Done),
-                     __ATOMIC_RELEASE);
+    Progress[Strip % MaxCounters].publish(stamp(Strip, Done));
   }
 
   void awaitPrevious(Int Strip, Int Done) {
-    constexpr Int SpinsBeforeYielding = 4096;
-    if (Strip == 0)
-      return;
-    Int *Previous = &Progress[(Strip - 1) % MaxCounters].Value;
-    Int Needed = stamp(Strip - 1, Done);
-    for (Int Spins = 0; __atomic_load_n(Previous, __ATOMIC_ACQUIRE) < Needed;)
-      if (++Spins > SpinsBeforeYielding)
-        sched_yield();
+    if (Strip > 0)
+      Progress[(Strip - 1) % MaxCounters].await(stamp(Strip - 1, Done));
   }
 
   SharedGrid &G;
@@ -269,7 +254,9 @@ static bool share(SharedGrid &G, Int Threads, Int MaxPieces) {
     return false;
   runOnTeam(
       Threads,
-      [](void *Job, Int Thread) { static_cast<Sharing *>(Job)->work(Thread); },
+      [](void *Job, Int Thread, Int) {
+        static_cast<Sharing *>(Job)->work(Thread);
+      },
       &Job);
   return true;
 }
@@ -279,10 +266,14 @@ void isochron_run_tiles_threaded(const TileBand *Band, const void *Frame,
                                  Int Cycles) {
   Int Threads = min(Space->Threads, Cycles / CyclesPerThread);
   if (Threads > 1 && !isEmpty(*Band, *Bounds)) {
+    if (runSliding(*Band, Frame, *Bounds, *Space, Cycles))
+      return;
     SharedGrid G(*Band, Frame, *Bounds, *Space);
     Int MaxPieces = Cycles / CyclesPerPiece;
-    if (Band->ParallelRows ? share<Chunks>(G, Threads, MaxPieces)
-                           : share<Pipeline>(G, Threads, MaxPieces))
+    if (Band->ParallelRows
+            ? share<Chunks>(G, Threads, MaxPieces)
+            : share<Pipeline>(G, countLockstepThreads(*Space, Cycles),
+                              MaxPieces))
       return;
   }
   isochron_run_tiles(Band, Frame, Bounds, Space->Private);

@@ -2,6 +2,13 @@
 
 namespace isochron::runtime {
 
+Partition Partition::evenly(Int Low, Int High, Int Grain, Int Count) {
+  Partition P = {Low, High, Grain, Count};
+  while (P.Grain > 1 && P.grains() < Count)
+    P.Grain /= 2;
+  return P;
+}
+
 Int Partition::start(Int Which) const {
   Int Grains = grains();
   Int ShortPieces = Count - Grains % Count;

@@ -26,6 +26,7 @@ struct Visit {
 /// The points of a box with |x0 - x1| <= Width. A box off the diagonal is Fast.
 struct DiagonalBand {
   TileBand Band = {};
+  Int Sizes[MaxTileRank] = {};
   Box Bounds = {};
   Int Width = Int(1) << 50;
   std::function<void()> OnRun = std::this_thread::yield;
@@ -39,9 +40,10 @@ struct DiagonalBand {
     for (Int Row = 0; Row < Band.Rank; ++Row) {
       Bounds.Low[Row] = -3;
       Bounds.High[Row] = Extents[Row] - 4;
-      Band.Size[Row] = Band.MinSize[Row] = Size;
+      Sizes[Row] = Band.MinSize[Row] = Size;
       Band.Grain[Row] = Grain;
     }
+    Band.Size = Sizes;
     Band.Classify = classify;
     Band.RunGeneral = record<false>;
   }
@@ -150,7 +152,7 @@ TEST(Tiles, RandomBandsKeepTheContract) {
       Extent = Pick(0, Extents.size() == 2 ? 40 : 14);
     DiagonalBand Nest(Extents, 1);
     for (Int Row = 0; Row < Nest.Band.Rank; ++Row) {
-      Nest.Band.Size[Row] = Pick(2, 20);
+      Nest.Sizes[Row] = Pick(2, 20);
       Nest.Band.MinSize[Row] = Pick(1, 6);
       Nest.Band.Grain[Row] = Pick(1, 5);
     }

@@ -18,7 +18,8 @@ namespace isochron {
 ///
 /// Reorderable pairs may go backwards in sequences, in Serial and Jam loops and
 /// in the rows of tiles that are not a threaded pipeline. A pair stays open
-/// under Tiles only if it is less than a tile apart in every row.
+/// under Tiles of fixed sizes only if it is less than a tile apart in every
+/// row.
 llvm::Error checkPlan(const Model &M, llvm::ArrayRef<Dependence> Deps,
                       const PlanNode &Root);
 

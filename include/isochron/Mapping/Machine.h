@@ -17,6 +17,8 @@ struct Machine {
   int64_t L1Bytes = 32 << 10;
   int64_t L2Bytes = 512 << 10;
   int64_t LineBytes = 64;
+  /// The sizes of the caches are a guess, which the program corrects.
+  bool MeasuresCaches = true;
 
   bool hasMasksFor(unsigned ElementBits) const {
     return MinMaskedBits != 0 && ElementBits >= MinMaskedBits;

@@ -15,6 +15,8 @@ struct MappingOptions {
   /// others become serial loops.
   SchedulerKind Scheduler = SchedulerKind::Auto;
   bool UseThreads = false;
+  /// Whether threads may keep their data from one phase to the next.
+  bool UsePlacement = true;
   /// If set, counts the rows of all the bands that were considered.
   RowStatistics *Counts = nullptr;
 };

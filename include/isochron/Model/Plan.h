@@ -30,6 +30,41 @@ struct TileExtent {
   /// Threads may run tiles that differ in this row at once, without waiting:
   /// every open pair is at distance zero in it.
   bool IsParallel = false;
+  /// The size grows and shrinks with the cache that the tile is made to fit.
+  bool FollowsCache = false;
+  /// If positive, the first row is time, and the data moves this far along this
+  /// row in each step. Threads may then keep their data by sliding with it.
+  int64_t Drift = 0;
+};
+
+/// How a team of threads shares a Tiles node. Every member runs the loops and
+/// sequences above the phases, and of each phase the instances that are on its
+/// own virtual processors. Nothing but the waits orders different members.
+struct Phase {
+  /// Before it starts the phase, a member waits until others have finished the
+  /// latest run of the phase whose first statement is Source.
+  struct Wait {
+    unsigned Source = 0;
+    /// Only those with a virtual processor this close to one of its own, if it
+    /// is set and both phases are on one axis.
+    std::optional<int64_t> Reach;
+  };
+
+  /// Names a line of virtual processors, by the statement that spans it. The
+  /// line is dealt out to the members once, for all phases on it.
+  unsigned Axis = 0;
+  /// An instance is on the processor Sign * Rows[OwnerRow] + Offset. Offset has
+  /// no iterators. If Sign is zero, one member runs the whole phase.
+  int Sign = 0;
+  unsigned OwnerRow = 0;
+  AffineForm Offset;
+  /// If set, the members form a pipeline whose stages are cut from this row,
+  /// and no open pair goes backwards in any row. If not, every open pair is on
+  /// one processor.
+  std::optional<unsigned> StageRow;
+  /// The work is uneven along the axis, so each member gets several blocks.
+  bool IsUneven = false;
+  std::vector<Wait> Waits;
 };
 
 struct PlanNode {
@@ -87,6 +122,13 @@ struct PlanNode {
   /// Dependences, by position, that the fast variant ignores. It runs only on
   /// boxes that hold no open pair of them.
   std::vector<unsigned> Absent;
+  /// The program may choose other sizes when it runs.
+  bool IsResizable = false;
+  /// The cache that a tile is made to fit: 1, 2, or 0 for none.
+  unsigned CacheLevel = 0;
+  /// If one node has this, every statement is under exactly one that has. The
+  /// plan must also be right without them.
+  std::optional<Phase> InTeam;
 
   /// On a child of Tiles: values computed for the whole box before the child
   /// runs, into a buffer laid out for the lanes. No open pair leads from a
@@ -106,6 +148,28 @@ struct Plan {
   /// On one thread the original is as fast.
   bool NeedsThreads = false;
 };
+
+/// Whether \p Node or a node under it is one of tiles.
+bool containsTiles(const PlanNode &Node);
+
+/// One bit for each row of \p Tiles that has \p Property.
+uint64_t findRows(const PlanNode &Tiles, bool TileExtent::*Property);
+
+inline bool hasParallelRow(const PlanNode &Tiles) {
+  return findRows(Tiles, &TileExtent::IsParallel) != 0;
+}
+
+/// A phase of a team, and the loops around it.
+struct PhaseSite {
+  const PlanNode *Node = nullptr;
+  std::vector<Row> Outer;
+};
+
+/// The phases under \p Root, in the order of the text.
+std::vector<PhaseSite> listPhases(const PlanNode &Root);
+
+/// The virtual processor of each instance under \p Node, which is a phase.
+Row ownerOf(const PlanNode &Node);
 
 /// Prints one node per line, indented.
 void print(llvm::raw_ostream &OS, const Model &M, const PlanNode &Node);

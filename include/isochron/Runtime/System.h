@@ -14,7 +14,13 @@ struct OpenMPLocation {
   const char *Source;
 };
 
+/// struct timespec.
+struct Duration {
+  long Seconds, Nanoseconds;
+};
+
 constexpr int AdviseHugePages = 14;
+constexpr int Level1DataCacheSize = 188, Level2CacheSize = 191;
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
 extern "C" {
@@ -22,6 +28,14 @@ void *malloc(unsigned long Bytes);
 void free(void *Memory);
 int madvise(void *Start, unsigned long Bytes, int Advice);
 int sched_yield();
+int sched_getcpu();
+int nanosleep(const Duration *Length, Duration *Left);
+long sysconf(int Name);
+char *getenv(const char *Name);
+int strcmp(const char *Left, const char *Right);
+extern struct File *stderr;
+int fprintf(File *Stream, const char *Format, ...);
+int fputs(const char *Text, File *Stream);
 int *__errno_location();
 /// femode_t takes at most 64 bits.
 int fegetmode(Int *Mode);
@@ -29,6 +43,8 @@ int fesetmode(const Int *Mode);
 
 int omp_in_parallel();
 int omp_get_max_threads();
+int omp_get_num_threads();
+int omp_get_num_procs();
 int __kmpc_global_thread_num(const OpenMPLocation *);
 void __kmpc_push_num_threads(const OpenMPLocation *, int GlobalThread,
                              int Threads);

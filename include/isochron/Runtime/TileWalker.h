@@ -18,7 +18,12 @@ inline Int divideUp(Int A, Int B) { return (A + B - 1) / B; }
 struct Partition {
   Int Low, High, Grain, Count;
 
+  /// Takes a finer grain than \p Grain if that would leave a piece empty.
+  static Partition evenly(Int Low, Int High, Int Grain, Int Count);
+
   Int grains() const { return divideUp(High - Low + 1, Grain); }
+  /// Of all pieces but the last.
+  Int shortestPiece() const { return grains() / Count * Grain; }
 
   /// Where piece \p Which starts; start(Count) is just past the end.
   Int start(Int Which) const;

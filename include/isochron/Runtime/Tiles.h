@@ -11,6 +11,8 @@ namespace isochron::runtime {
 using Int = long long;
 
 constexpr int MaxTileRank = 8;
+/// Stands for the cycles of a nest that is forced to use every thread.
+constexpr Int Unlimited = __LONG_LONG_MAX__;
 
 /// Bounds are inclusive.
 struct Box {
@@ -28,7 +30,10 @@ enum BoxKind : Int {
 struct TileBand {
   Int Rank;
   Int ParallelRows; ///< One bit per row.
-  Int Size[MaxTileRank];
+  /// If Drift is not zero, the data moves that far along SlidingRow in each
+  /// step of the first row.
+  Int SlidingRow, Drift;
+  const Int *Size;
   Int MinSize[MaxTileRank];
   Int Grain[MaxTileRank];
   BoxKind (*Classify)(const void *Frame, const Box *);
@@ -44,6 +49,8 @@ struct Workspace {
   Int PrivateBytes;
   Int Threads;
   void *Allocation;
+
+  char *privateOf(Int Thread) const { return Private + Thread * PrivateBytes; }
 };
 
 extern "C" {
