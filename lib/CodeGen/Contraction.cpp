@@ -105,10 +105,6 @@ void Contractor::findLanes(const PlanNode &Node, unsigned User,
       findLanes(Child, User, Layout);
 }
 
-static bool hasTiles(const PlanNode &Node) {
-  return Node.Kind == PlanNode::Tiles || any_of(Node.Children, hasTiles);
-}
-
 void Contractor::settle(const PlanNode &Node, Buffer Layout) {
   isl::set Cells;
   for (unsigned S : Users)
@@ -124,7 +120,7 @@ void Contractor::settle(const PlanNode &Node, Buffer Layout) {
     Dim.Bounds = boundsOf(Cells, Which, simpleContext(M));
     Bytes = HUGE_VAL;
   }
-  if (Bytes <= LargestStackBuffer && !hasTiles(Node))
+  if (Bytes <= LargestStackBuffer && !containsTiles(Node))
     Layout.Place = Buffer::Stack;
   // The deepest user decides which way the elements run.
   findLanes(Node,

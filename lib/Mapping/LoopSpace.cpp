@@ -1,5 +1,6 @@
 #include "LoopSpace.h"
 #include "isochron/Model/Cells.h"
+#include "isochron/Model/Forms.h"
 #include "isochron/Schedule/PermutableBand.h"
 #include "llvm/ADT/STLExtras.h"
 #include "isl/ilp.h"
@@ -9,16 +10,8 @@ using namespace isochron;
 using namespace llvm;
 
 Row isochron::operator+(Row Sum, const Row &Other) {
-  for (auto &[S, Form] : Sum) {
-    auto Add = [](auto &Into, const auto &From) {
-      Into.resize(std::max(Into.size(), From.size()));
-      for (auto [Total, Term] : zip(Into, From))
-        Total += Term;
-    };
-    Add(Form.Iterators, Other.at(S).Iterators);
-    Add(Form.Parameters, Other.at(S).Parameters);
-    Form.Constant += Other.at(S).Constant;
-  }
+  for (auto &[S, Form] : Sum)
+    Form = addMultiple(Form, Other.at(S), 1);
   return Sum;
 }
 

@@ -12,8 +12,8 @@ alignas(4) static const unsigned char Bitcode[] = {
 #include "RuntimeBitcode.inc"
 };
 
-/// Defines fegetmode and fesetmode, which are all that the runtime would need
-/// libm for. Not with inline assembly, which flang cannot assemble.
+/// Defines fegetmode and fesetmode, so that the runtime needs no
+/// libm. Not with inline assembly, which flang cannot assemble.
 static void defineFloatingPointModes(Module &Runtime) {
   const Triple &Target = Runtime.getTargetTriple();
   if (!Target.isX86() && !Target.isAArch64())
@@ -42,6 +42,37 @@ static void defineFloatingPointModes(Module &Runtime) {
   Set.CreateRet(Set.getInt32(0));
 }
 
+/// The same for fegetexceptflag and fesetexceptflag, on all flags at once.
+static void defineExceptionFlags(Module &Runtime) {
+  const Triple &Target = Runtime.getTargetTriple();
+  Function *Getter = Runtime.getFunction("fegetexceptflag");
+  Function *Setter = Runtime.getFunction("fesetexceptflag");
+  if (!Getter || (!Target.isX86() && !Target.isAArch64()))
+    return;
+  IRBuilder<> Get(BasicBlock::Create(Runtime.getContext(), "", Getter));
+  IRBuilder<> Set(BasicBlock::Create(Runtime.getContext(), "", Setter));
+  Value *To = Getter->getArg(0), *From = Setter->getArg(0);
+  Type *Word = Get.getInt32Ty();
+  Value *Flags = Set.CreateLoad(Word, From);
+  if (Target.isX86()) {
+    constexpr uint32_t FlagBits = 0x3f;
+    Get.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, To);
+    Get.CreateStore(Get.CreateAnd(Get.CreateLoad(Word, To), FlagBits), To);
+    Value *Status = Set.CreateAlloca(Word);
+    Set.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, Status);
+    Value *Modes = Set.CreateAnd(Set.CreateLoad(Word, Status), ~FlagBits);
+    Set.CreateStore(Set.CreateOr(Modes, Flags), Status);
+    Set.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, Status);
+  } else {
+    Value *Status = Get.CreateIntrinsic(Intrinsic::aarch64_get_fpsr, {});
+    Get.CreateStore(Get.CreateTrunc(Status, Word), To);
+    Set.CreateIntrinsic(Intrinsic::aarch64_set_fpsr,
+                        Set.CreateZExt(Flags, Set.getInt64Ty()));
+  }
+  Get.CreateRet(Get.getInt32(0));
+  Set.CreateRet(Set.getInt32(0));
+}
+
 /// The attributes that \p M gives to any new function. Those of a host will not
 /// do: one copy of the runtime serves hosts with different instruction sets.
 static AttributeSet defaultAttributes(Module &M) {
@@ -62,6 +93,7 @@ std::unique_ptr<Module> loadRuntime(Module &User) {
   while (!Runtime->named_metadata_empty())
     Runtime->eraseNamedMetadata(&*Runtime->named_metadata_begin());
   defineFloatingPointModes(*Runtime);
+  defineExceptionFlags(*Runtime);
 
   AttrBuilder Defaults(User.getContext(), defaultAttributes(User));
   for (Function &F : *Runtime) {

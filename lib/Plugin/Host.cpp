@@ -143,6 +143,7 @@ Machine inheritTarget(Function &Generated, const Function &Host,
   Override(M.VectorRegisters, Opts.VectorRegisters);
   Override(M.L1Bytes, Opts.L1Bytes);
   Override(M.L2Bytes, Opts.L2Bytes);
+  M.MeasuresCaches = !Opts.L1Bytes && !Opts.L2Bytes;
   Generated.addFnAttr("min-legal-vector-width", std::to_string(M.VectorBits));
   return M;
 }

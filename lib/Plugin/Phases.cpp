@@ -158,6 +158,7 @@ private:
     Mapping.Target = To;
     Mapping.Scheduler = Opts.Scheduler;
     Mapping.UseThreads = Opts.Target == TargetKind::Multicore;
+    Mapping.UsePlacement = Opts.UsePlacement;
     Mapping.Counts = &Rows;
     return mapToProcessor(M, Deps, Mapping);
   }
