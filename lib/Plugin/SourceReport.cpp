@@ -43,25 +43,32 @@ void SourceReport::add(const Verdict &V) {
   if (V.Start)
     Title += formatv(", {0}:{1}", sys::path::filename(V.Start->getFilename()),
                      V.Start.getLine());
-  std::string Section;
-  raw_string_ostream OS(Section);
-  OS << "<section>";
-  writeElement(OS, "h2", Title);
-  OS << formatv("<p class=\"{0}\">Isochron {1}.</p>\n",
-                V.IsTransformed ? "transformed" : "unchanged",
-                escapeHtml(V.Text));
-  if (std::string Quote = quoteSource(V); !Quote.empty())
-    writeElement(OS, "pre", Quote);
-  else if (!V.Start)
-    writeElement(OS, "p", "Compile with -g to see the source here.");
-  OS << V.Explanation << "</section>\n";
-  Sections.emplace(V.Start ? V.Start.getLine() : 0, std::move(Section));
+  std::string Summary = formatv("<p class=\"{0}\">Isochron {1}.</p>\n",
+                                V.IsTransformed ? "transformed" : "unchanged",
+                                escapeHtml(V.Text));
+  std::string Html = capture([&](raw_ostream &OS) {
+    if (std::string Quote = quoteSource(V); !Quote.empty())
+      writeElement(OS, "pre", Quote);
+    else if (!V.Start)
+      writeElement(OS, "p", "Compile with -g to see the source here.");
+    OS << V.Explanation;
+  });
+  Sections.emplace(V.Start ? V.Start.getLine() : 0,
+                   Section{escapeHtml(Title), Summary, Html});
 }
 
 Error SourceReport::write(const Module &M, StringRef Folder) {
   if (Sections.empty())
     return Error::success();
-  std::string Body = join(make_second_range(Sections), "");
+  std::string Index, Body;
+  for (auto [Number, S] : enumerate(make_second_range(Sections))) {
+    Index += formatv(R"(<tr><td><a href="#nest{0}">{1}</a></td><td>{2}</td>)",
+                     Number, S.Title, S.Summary);
+    Body += formatv(R"(<section id="nest{0}"><h2>{1}</h2>{2}{3}</section>)",
+                    Number, S.Title, S.Summary, S.Html);
+  }
+  if (Sections.size() > 1)
+    Body = "<nav><table>" + Index + "</table></nav>\n" + Body;
   Sections.clear();
 
   SmallString<128> Source(M.getSourceFileName());

@@ -1,55 +1,134 @@
 #include "isochron/Report/Explanation.h"
+#include "Communication.h"
 #include "isochron/Dependence/Listing.h"
 #include "isochron/Model/Printer.h"
+#include "isochron/Report/DependenceGraph.h"
 #include "isochron/Report/Html.h"
+#include "isochron/Report/IterationSpace.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace isochron {
 
-static void writeRow(raw_ostream &OS, StringRef Tag,
-                     ArrayRef<std::string> Cells) {
-  OS << "<tr>";
-  for (const std::string &Cell : Cells)
-    writeElement(OS, Tag, Cell);
-  OS << "</tr>\n";
-}
+constexpr int64_t DrawnThreads = 4;
 
 static void listStatements(raw_ostream &OS, const Model &M) {
-  OS << "<table>";
-  writeRow(OS, "th", {"Statement", "Line", "Writes", "Reads"});
+  std::vector<TableRow> Rows;
   for (const Statement &S : M.Statements) {
     SmallVector<std::string> Writes, Reads;
     for (const Access &A : S.Accesses)
       (A.IsWrite ? Writes : Reads).push_back(formatAccess(M, S, A));
-    writeRow(OS, "td",
-             {formatInstance(S), S.Line ? utostr(S.Line) : "",
-              join(Writes, ", "), join(Reads, ", ")});
+    Rows.push_back({formatInstance(S), S.Line ? utostr(S.Line) : "",
+                    join(Writes, ", "), join(Reads, ", ")});
   }
-  OS << "</table>\n";
+  writeElement(OS, "h3", "Statements");
+  writeTable(OS, {"Statement", "Line", "Writes", "Reads"}, Rows);
+  writeFolded(OS, "Domains and bodies",
+              capture([&](raw_ostream &Out) { print(Out, M); }));
+}
+
+static void explainDependences(raw_ostream &OS, const Model &M,
+                               ArrayRef<Dependence> Deps) {
+  writeElement(OS, "h3", "Dependences");
+  if (Expected<ReducedGraph> G = graphOf(M, Deps))
+    explainGraph(OS, M, Deps, *G);
+  else
+    writeElement(OS, "p", "The graph is not shown: " + toString(G.takeError()));
+  if (!Deps.empty())
+    writeFolded(OS, "Relations",
+                capture([&](raw_ostream &Out) { print(Out, Deps); }));
+}
+
+/// The outermost node above statement \p Which that is \p Wanted, or null. Of
+/// two variants, it looks in the fast one.
+static const PlanNode *findAbove(const PlanNode &Node, unsigned Which,
+                                 function_ref<bool(const PlanNode &)> Wanted) {
+  if (Wanted(Node))
+    return &Node;
+  for (const PlanNode &Child : reverse(Node.Children))
+    if (is_contained(Child.Statements, Which))
+      return findAbove(Child, Which, Wanted);
+  return nullptr;
+}
+
+/// The rows of \p Tiles that threads divide: the parallel ones, or the strips
+/// of a pipeline.
+static std::vector<Row> findThreadRows(const PlanNode &Tiles) {
+  std::vector<Row> Rows;
+  for (auto [R, Extent] : zip(Tiles.Rows, Tiles.Extents))
+    if (Extent.IsParallel)
+      Rows.push_back(R);
+  return Rows.empty() ? std::vector{Tiles.Rows.front()} : Rows;
+}
+
+static isl::map valuesOf(const Model &M, unsigned Which, ArrayRef<Row> Rows) {
+  return applyRows(M, Which, Rows.take_front(2)).as_map();
+}
+
+static Colouring colourByTime(const Model &M, unsigned Which,
+                              const PlanNode &Order) {
+  if (Order.Kind != PlanNode::Tiles)
+    return {"Steps", "Each number is one step of the outermost new loop.",
+            valuesOf(M, Which, Order.Rows)};
+  uint64_t Parallel = 0;
+  for (auto [Position, Extent] : enumerate(Order.Extents))
+    Parallel |= uint64_t(Extent.IsParallel) << Position;
+  return colourByTiles(M, Which, Order.Rows, Parallel);
+}
+
+static void explainParts(raw_ostream &OS, const Model &M,
+                         ArrayRef<Dependence> Deps, const PlanNode &Root) {
+  unsigned Which = findDeepest(M);
+  auto Find = [&](auto Wanted) { return findAbove(Root, Which, Wanted); };
+  const PlanNode *Order =
+      Find([](const PlanNode &N) { return N.Kind == PlanNode::Tiles; });
+  if (!Order)
+    Order = Find([](const PlanNode &N) { return !N.Rows.empty(); });
+  if (!Order)
+    return;
+  std::vector<Colouring> Colourings = {colourByTime(M, Which, *Order)};
+  const PlanNode *Threads =
+      Find([](const PlanNode &N) { return N.IsThreaded; });
+  const PlanNode *Lanes =
+      Find([](const PlanNode &N) { return N.Step == PlanNode::Lanes; });
+  if (Threads)
+    Colourings.push_back(
+        {"Owners",
+         "Each number is a thread or a block of threads, as four might share "
+         "the tiles; the real shares are settled at run time.",
+         valuesOf(M, Which, findThreadRows(*Threads)), DrawnTileSide,
+         std::nullopt, DrawnThreads});
+  else if (Lanes)
+    Colourings.push_back(
+        {"Owners", "One thread runs them all. Each number is a vector lane.",
+         valuesOf(M, Which, Lanes->Rows), 1, std::nullopt,
+         Lanes->VectorLength});
+  drawIterationSpace(OS, M, Deps, Which, Colourings);
+  if (Threads)
+    explainCommunication(OS, M, Threads->Statements, findThreadRows(*Threads),
+                         "thread's share");
+  else
+    explainCommunication(OS, M, Order->Statements, Order->Rows,
+                         Order->Kind == PlanNode::Tiles ? "tile" : "step");
+}
+
+unsigned findDeepest(const Model &M) {
+  return max_element(M.Statements,
+                     [](const Statement &A, const Statement &B) {
+                       return A.depth() < B.depth();
+                     }) -
+         M.Statements.begin();
 }
 
 void explain(raw_ostream &OS, const Model &M, ArrayRef<Dependence> Deps,
              const PlanNode &Root) {
-  auto Capture = [](function_ref<void(raw_ostream &)> Print) {
-    std::string Text;
-    raw_string_ostream Out(Text);
-    Print(Out);
-    return Text;
-  };
-  writeElement(OS, "h3", "Statements");
   listStatements(OS, M);
-  writeFolded(OS, "Domains and bodies",
-              Capture([&](raw_ostream &Out) { print(Out, M); }));
-  writeElement(OS, "h3", "Dependences");
-  drawDependenceGraph(OS, M, Deps);
-  drawIterationSpace(OS, M, Deps, Root);
-  writeFolded(OS, "Exact relations",
-              Capture([&](raw_ostream &Out) { print(Out, Deps); }));
+  explainDependences(OS, M, Deps);
   writeElement(OS, "h3", "Best order found");
   writeElement(OS, "pre",
-               Capture([&](raw_ostream &Out) { print(Out, M, Root); }));
+               capture([&](raw_ostream &Out) { print(Out, M, Root); }));
+  explainParts(OS, M, Deps, Root);
 }
 
 } // namespace isochron

@@ -7,7 +7,6 @@
 #include "isochron/Model/Reader.h"
 #include "isochron/Schedule/Feautrier.h"
 #include "isochron/Support/Refusal.h"
-#include "llvm/ADT/Sequence.h"
 
 using namespace isochron;
 using namespace llvm;
@@ -27,9 +26,7 @@ Driver::Driver(const Program &P, StringRef File, const SchedOptions &Opts)
 
 ExitStatus Driver::run() {
   printStatements(OS, M);
-  IntVector Constants =
-      findSizes(M, to_vector(seq<unsigned>(M.Statements.size())));
-  if (Error E = buildReducedGraph(M, P.Deps, Constants).moveInto(Found.Graph))
+  if (Error E = graphOf(M, P.Deps).moveInto(Found.Graph))
     return fail(std::move(E), Prefix);
   printGraph(OS, M, Found.Graph);
   if (Opts.ShowLegalRows) {
@@ -78,17 +75,30 @@ Expected<ScheduleNode> Driver::runScheduler(SchedulerKind Kind) {
   return Root;
 }
 
-ExitStatus Driver::schedule() {
-  bool IsUniform =
-      all_of(Found.Graph.Edges, [](auto &E) { return E.isUniform(); });
-  SchedulerKind Kind = Opts.Scheduler.value_or(
-      IsUniform ? SchedulerKind::DarteVivien : SchedulerKind::Feautrier);
-  Expected<ScheduleNode> Root = runScheduler(Kind);
+/// The schedulers to try in turn when the user names none.
+static SmallVector<SchedulerKind> chooseLadder(const ReducedGraph &G) {
+  constexpr unsigned MostExactStatements = 40;
+  SmallVector<SchedulerKind> Ladder;
+  if (all_of(G.Edges, [](auto &E) { return E.isUniform(); }))
+    Ladder.push_back(SchedulerKind::DarteVivien);
   // The domains may break the cycles that the graph shows.
-  if (!Root && !Opts.Scheduler && Kind == SchedulerKind::DarteVivien) {
-    consumeError(Root.takeError());
-    Root = runScheduler(Kind = SchedulerKind::Feautrier);
-  }
+  Ladder.push_back(SchedulerKind::Feautrier);
+  if (G.NumStatements > MostExactStatements)
+    Ladder.push_back(SchedulerKind::Tvpi);
+  return Ladder;
+}
+
+ExitStatus Driver::schedule() {
+  SmallVector<SchedulerKind> Ladder =
+      Opts.Scheduler ? SmallVector<SchedulerKind>{*Opts.Scheduler}
+                     : chooseLadder(Found.Graph);
+  SchedulerKind Kind = Ladder.front();
+  Expected<ScheduleNode> Root = runScheduler(Kind);
+  for (SchedulerKind Next : drop_begin(Ladder))
+    if (!Root) {
+      consumeError(Root.takeError());
+      Root = runScheduler(Kind = Next);
+    }
   if (!Root)
     return explain(Root.takeError());
   OS << "computable: yes\nschedule by " << nameOf(Kind) << ":\n";
@@ -104,6 +114,7 @@ ExitStatus Driver::explain(Error Cause) {
 }
 
 ExitStatus Driver::finish(const Times &When) {
+  Found.When = When;
   if (Opts.ScheduleOnly)
     return Success;
   if (!Opts.OnlyC)
@@ -111,7 +122,6 @@ ExitStatus Driver::finish(const Times &When) {
   Expected<std::string> Nest = writeLoopNest(P, When);
   if (!Nest)
     return fail(Nest.takeError(), Prefix);
-  Found.When = When;
   Found.LoopNest = *Nest;
   if (Opts.Output == OutputFormat::Text) {
     OS << "loop nest:\n";
@@ -157,8 +167,10 @@ ExitStatus Driver::place() {
     return explain(Placed.takeError());
   Times When;
   for (const auto &[Site, Points] : Problem->Homes)
-    When.push_back(Points.apply_range(isl::map::from_multi_aff(
-        applyRows(Problem->Sites, Site, Placed->Time))));
+    for (auto [Into, Rows] : {std::pair(&When, &Placed->Time),
+                              std::pair(&Found.Where, &Placed->Space)})
+      Into->push_back(
+          Points.apply_range(applyRows(Problem->Sites, Site, *Rows).as_map()));
   if (Error E = checkTimes(M, P.Deps, When))
     return explain(std::move(E));
   OS << "computable: yes\n";

@@ -2,7 +2,7 @@
 #include "Report.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Report/Explanation.h"
-#include "isochron/Report/Html.h"
+#include "isochron/Report/IterationSpace.h"
 #include "llvm/Support/GraphWriter.h"
 #include "llvm/Support/JSON.h"
 
@@ -41,37 +41,64 @@ void isochron::writeDot(raw_ostream &OS, const Program &P, const Findings &F) {
   OS << "}\n";
 }
 
-/// \p Node as the pictures take it: a band of permutable rows as tiles.
-static PlanNode asPlan(const ScheduleNode &Node) {
-  PlanNode Result;
-  Result.Statements = Node.Statements;
-  Result.Rows = Node.Rows;
-  if (Node.IsPermutable && Node.Rows.size() > 1) {
-    Result.Kind = PlanNode::Tiles;
-    Result.Extents.resize(Node.Rows.size());
-  } else if (!Node.Rows.empty()) {
-    Result.Kind = PlanNode::Loop;
-    Result.Rows.resize(1);
-  }
+/// The outermost band above statement \p Which, or null.
+static const ScheduleNode *findBand(const ScheduleNode &Node, unsigned Which) {
+  if (Node.Kind == ScheduleNode::Band)
+    return &Node;
   for (const ScheduleNode &Child : Node.Children)
-    Result.Children.push_back(asPlan(Child));
-  return Result;
+    if (is_contained(Child.Statements, Which))
+      return findBand(Child, Which);
+  return nullptr;
+}
+
+static Colouring colourByTime(const Model &M, const Findings &F,
+                              unsigned Which) {
+  const ScheduleNode *Band = F.Tree ? findBand(*F.Tree, Which) : nullptr;
+  if (Band && Band->IsPermutable && Band->Rows.size() > 1)
+    return colourByTiles(M, Which, Band->Rows);
+  isl::map Time = F.When[Which];
+  int Varying = 0, Length = Time.range_tuple_dim().release();
+  while (Varying < Length && isl::manage(isl_map_plain_get_val_if_fixed(
+                                             Time.get(), isl_dim_out, Varying))
+                                 .is_int()
+                                 .is_true())
+    ++Varying;
+  if (int Rest = Length - Varying - 1; Rest > 0)
+    Time = Time.project_out(isl::dim::out, Varying + 1, Rest);
+  return {"Wavefronts", "Each number is one step of the outermost time.", Time};
+}
+
+static void explainSchedule(raw_ostream &OS, const Program &P,
+                            const Findings &F) {
+  unsigned Which = findDeepest(P.M);
+  std::vector<Colouring> Colourings = {colourByTime(P.M, F, Which)};
+  if (!F.Where.empty())
+    Colourings.push_back(
+        {"Owners", "Each number is a virtual processor.", F.Where[Which]});
+  drawIterationSpace(OS, P.M, P.Deps, Which, Colourings);
+  if (F.Transfers.empty())
+    return;
+  writeElement(OS, "h3", "Communication");
+  writeTable(OS, {"Statement", "Reads", "From", "Communication", "Messages"},
+             F.Transfers);
 }
 
 void isochron::writeHtml(raw_ostream &OS, const Program &P, const Findings &F,
                          StringRef File, StringRef Source) {
-  std::string Body;
-  raw_string_ostream Page(Body);
-  writeElement(Page, "pre", Source);
-  writeElement(Page, "h2", "Dependences");
-  drawDependenceGraph(Page, P.M, P.Deps);
-  if (F.Tree)
-    drawIterationSpace(Page, P.M, P.Deps, asPlan(*F.Tree));
-  writeElement(Page, "h2", "Schedule");
-  writeElement(Page, "pre", F.Text);
-  if (!F.LoopNest.empty()) {
-    writeElement(Page, "h2", "Loop nest");
-    writeElement(Page, "pre", F.LoopNest);
-  }
-  writePage(OS, ("Isochron: " + File).str(), Body);
+  writePage(OS, ("Isochron: " + File).str(), capture([&](raw_ostream &Page) {
+              Page << (F.When.empty()
+                           ? R"(<p class="unchanged">No legal schedule.</p>)"
+                           : R"(<p class="transformed">Scheduled.</p>)");
+              writeElement(Page, "pre", Source);
+              writeElement(Page, "h3", "Dependences");
+              explainGraph(Page, P.M, P.Deps, F.Graph);
+              if (!F.When.empty())
+                explainSchedule(Page, P, F);
+              writeElement(Page, "h3", "Report");
+              writeElement(Page, "pre", F.Text);
+              if (F.LoopNest.empty())
+                return;
+              writeElement(Page, "h3", "Generated loops");
+              writeElement(Page, "pre", F.LoopNest);
+            }));
 }

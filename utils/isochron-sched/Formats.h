@@ -5,6 +5,7 @@
 
 #include "Program.h"
 #include "isochron/Dependence/ReducedGraph.h"
+#include "isochron/Report/Html.h"
 
 namespace isochron {
 
@@ -14,6 +15,10 @@ struct Findings {
   std::optional<ScheduleNode> Tree;
   /// Empty if there is no legal schedule.
   Times When;
+  /// Only from placement: for each statement, instance -> processor, and the
+  /// rows of the communication table.
+  std::vector<isl::map> Where;
+  std::vector<TableRow> Transfers;
   std::string LoopNest;
   /// The report as text, up to the loop nest.
   std::string Text;

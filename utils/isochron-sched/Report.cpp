@@ -2,7 +2,6 @@
 #include "isochron/Model/Printer.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include <numeric>
 #include <set>
 
 using namespace isochron;
@@ -10,31 +9,9 @@ using namespace llvm;
 
 static constexpr unsigned long ReportOperations = 30'000'000;
 
-std::string isochron::formatVector(ArrayRef<int64_t> V, int64_t Denominator) {
-  std::vector<std::string> Entries;
-  for (int64_t Entry : V) {
-    int64_t Common = std::gcd(Entry, Denominator);
-    Entries.push_back(itostr(Entry / Common));
-    if (Common != Denominator)
-      Entries.back() += "/" + itostr(Denominator / Common);
-  }
-  return "(" + join(Entries, ", ") + ")";
-}
-
 std::string isochron::formatCount(const Model &M, Expected<PointCount> Count) {
   return Count ? Count->format(M.Context)
                : "unknown (" + toString(Count.takeError()) + ")";
-}
-
-std::string isochron::formatDistances(const ReducedGraph::Edge &E) {
-  std::vector<std::string> Parts;
-  for (ArrayRef<int64_t> Generator : reverse(E.Distances))
-    Parts.push_back((E.isUniform()  ? ""
-                     : Generator[0] ? "vertex "
-                                    : "ray ") +
-                    formatVector(Generator.drop_front(),
-                                 std::max<int64_t>(Generator[0], 1)));
-  return join(Parts, " ");
 }
 
 void isochron::printStatements(raw_ostream &OS, const Model &M) {

@@ -6,20 +6,16 @@
 #include "Program.h"
 #include "isochron/Placement/Placement.h"
 #include "isochron/Placement/Volume.h"
+#include "isochron/Report/DependenceGraph.h"
+#include "isochron/Report/Html.h"
 #include "isochron/Schedule/DarteVivien.h"
 #include "isochron/Schedule/Tvpi.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace isochron {
 
-/// "(1, 0, -1)", each entry over \p Denominator.
-std::string formatVector(llvm::ArrayRef<int64_t> V, int64_t Denominator = 1);
-
 /// The count's formula, or why there is none.
 std::string formatCount(const Model &M, llvm::Expected<PointCount> Count);
-
-/// "(1, 0)" if uniform, else "vertex (1, 0) ray (0, 1)".
-std::string formatDistances(const ReducedGraph::Edge &E);
 
 void printStatements(llvm::raw_ostream &OS, const Model &M);
 void printGraph(llvm::raw_ostream &OS, const Model &M, const ReducedGraph &G);
@@ -31,6 +27,10 @@ void printTiming(llvm::raw_ostream &OS, const Model &M, const Times &When);
 
 void printPlacement(llvm::raw_ostream &OS, const PlacementProblem &Problem,
                     const Placement &P);
+/// For each transfer: the reader, the read, the source, its class and its
+/// messages.
+std::vector<TableRow> tabulateTransfers(const PlacementProblem &Problem,
+                                        const Placement &P);
 void printTraffic(llvm::raw_ostream &OS, const Traffic &T);
 
 /// How much of the Farkas system was TVPI already, and what found the rows.

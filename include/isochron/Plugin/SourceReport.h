@@ -31,8 +31,11 @@ public:
   llvm::Error write(const llvm::Module &M, llvm::StringRef Folder);
 
 private:
-  /// Each nest's line and HTML.
-  std::multimap<unsigned, std::string> Sections;
+  struct Section {
+    std::string Title, Summary, Html;
+  };
+  /// By line.
+  std::multimap<unsigned, Section> Sections;
 };
 
 } // namespace isochron

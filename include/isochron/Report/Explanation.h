@@ -8,19 +8,13 @@
 
 namespace isochron {
 
-/// Writes the statements, the dependences, the pictures below and the loops of
-/// \p Root.
+/// Writes the statements, the dependence graph, and what \p Root makes of the
+/// iteration space and of the flow of values.
 void explain(llvm::raw_ostream &OS, const Model &M,
              llvm::ArrayRef<Dependence> Deps, const PlanNode &Root);
 
-/// A figure of the statements, grouped into strongly connected components.
-void drawDependenceGraph(llvm::raw_ostream &OS, const Model &M,
-                         llvm::ArrayRef<Dependence> Deps);
-
-/// A figure of the first instances of the deepest statement, with the tiles and
-/// wavefronts of \p Root. Writes nothing if no statement is in two loops.
-void drawIterationSpace(llvm::raw_ostream &OS, const Model &M,
-                        llvm::ArrayRef<Dependence> Deps, const PlanNode &Root);
+/// The first of the deepest statements, which the pictures show.
+unsigned findDeepest(const Model &M);
 
 } // namespace isochron
 
