@@ -307,7 +307,11 @@ std::string PointCount::format(const isl::set &Context) const {
     isl_printer_free(Printer);
     if (StringRef(Value).starts_with("(") && StringRef(Value).ends_with(")"))
       Value = Value.substr(1, Value.size() - 2);
-    std::string Where = takeBody(isl_set_to_str(P.Where.gist(Context).get()));
+    // The residue classes of a piece often add up to a plain range.
+    isl::set Plain = P.Where.remove_divs().coalesce();
+    if (!Plain.is_subset(P.Where).is_true())
+      Plain = P.Where;
+    std::string Where = takeBody(isl_set_to_str(Plain.gist(Context).get()));
     Cases.push_back(Where.empty() ? Value : Value + " if " + Where);
   }
   return Cases.empty() ? "0" : join(Cases, "; ");

@@ -164,13 +164,14 @@ std::string isochron::spell(Tokens Run) {
   return join(map_range(Run, [](const Token &T) { return T.Text; }), " ");
 }
 
-bool Token::isVariable() const {
-  return Kind == Name &&
-         !is_contained({"exists", "and", "or", "implies", "not", "infty",
-                        "infinity", "nan", "min", "max", "rat", "true", "false",
-                        "ceild", "floord", "mod", "ceil", "floor"},
-                       Text.lower());
+bool isochron::isKeywordOfIsl(StringRef Name) {
+  return is_contained({"exists", "and", "or", "implies", "not", "infty",
+                       "infinity", "nan", "min", "max", "rat", "true", "false",
+                       "ceild", "floord", "mod", "ceil", "floor"},
+                      Name.lower());
 }
+
+bool Token::isVariable() const { return Kind == Name && !isKeywordOfIsl(Text); }
 
 Error isochron::checkAffine(Tokens Run, ArrayRef<std::string> Known) {
   for (const Token &T : Run) {

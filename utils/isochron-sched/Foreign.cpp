@@ -75,11 +75,6 @@ struct TextualOrder {
 
 } // namespace
 
-static StringRef withoutByteOrderMark(StringRef Text) {
-  Text.consume_front("\xEF\xBB\xBF");
-  return Text;
-}
-
 /// isl tells equal names apart by primes, which our reader does not take.
 template <typename SetOrMap> static std::string spell(const SetOrMap &Value) {
   return join(split(toString(Value), '\''), "_prime");
@@ -116,39 +111,111 @@ static std::string writeOrders(ArrayRef<TextualOrder> Orders) {
   return Text;
 }
 
-bool isochron::looksLikeJscop(StringRef Text) {
-  Text = withoutByteOrderMark(Text).ltrim();
-  return Text.consume_front("{") && Text.ltrim().starts_with("\"");
+/// A model of \p Instances in which only \p Pairs are ordered.
+static Translation writePrecedences(const isl::set &Context,
+                                    const isl::union_set &Instances,
+                                    const isl::union_map &Pairs) {
+  // isl's own order of a union depends on hashes.
+  std::set<std::string> Domains, Accesses;
+  Instances.foreach_set([&](const isl::set &Domain) {
+    Domains.insert("domain " + spell(Domain) + "\n");
+    Accesses.insert("write " + spell(Domain.identity()) + "\n");
+    return isl::stat::ok();
+  });
+  Pairs.intersect_domain(Instances).intersect_range(Instances).foreach_map(
+      [&](const isl::map &Some) {
+        Accesses.insert("read " + spell(Some.reverse()) + "\n");
+        return isl::stat::ok();
+      });
+  return {"context " + spell(Context) + "\n" + join(Domains, "") +
+              join(Accesses, ""),
+          /*IsSingleAssignment=*/true};
 }
 
-Expected<std::string> isochron::translateJscop(StringRef Text) {
-  Expected<Jscop> File = json::parse<Jscop>(withoutByteOrderMark(Text), "scop");
+namespace {
+
+/// Gathers the statements of a JSCoP file, both as text and as relations.
+class JscopReader {
+public:
+  explicit JscopReader(isl::ctx Ctx)
+      : Ctx(Ctx), Instances(isl::union_set::empty(Ctx)),
+        Times(isl::union_map::empty(Ctx)), Writes(Times), Touches(Times) {}
+
+  Expected<Translation> read(const Jscop &File) {
+    isl::set Context = withoutTypeBounds(parse<isl::set>(File.Context));
+    for (const JscopStatement &S : File.Statements)
+      add(S);
+    if (Unreadable)
+      return refuse("isl cannot read '" + *Unreadable + "'");
+    if (FollowsText)
+      return Translation{"context " + spell(Context) + "\n" + Text +
+                         writeOrders(Orders)};
+    if (isl_union_set_n_set(Times.range().get()) > 1)
+      return refuse("the schedules differ in length");
+    isl::union_map Conflicts = Writes.apply_range(Touches.reverse());
+    isl::union_map Earlier =
+        isl::manage(isl_union_map_lex_lt_union_map(Times.copy(), Times.copy()));
+    return writePrecedences(
+        Context, Instances,
+        Conflicts.unite(Conflicts.reverse()).intersect(Earlier).coalesce());
+  }
+
+private:
+  template <typename SetOrMap> SetOrMap parse(const std::string &Notation) {
+    SetOrMap Value(Ctx, Notation);
+    if (Value.is_null() && !Unreadable)
+      Unreadable = Notation;
+    return Value;
+  }
+
+  void add(const JscopStatement &S) {
+    auto Domain = parse<isl::set>(S.Domain);
+    Text += "domain " + spell(Domain) + "\n";
+    Instances = Instances.unite(Domain);
+    for (const JscopAccess &A : S.Accesses) {
+      auto Cells = parse<isl::map>(A.Relation);
+      Text += A.Kind + " " + spell(Cells) + "\n";
+      Touches = Touches.unite(Cells);
+      if (A.Kind == "write")
+        Writes = Writes.unite(Cells);
+    }
+    auto Schedule = parse<isl::map>(S.Schedule);
+    Times = Times.unite(Schedule.intersect_domain(Domain));
+    isl::map Loops = Orders.emplace_back(Schedule).Loops;
+    isl::map Own = isl::manage(
+        isl_map_reset_tuple_id(Domain.identity().release(), isl_dim_out));
+    FollowsText = FollowsText &&
+                  isl_map_dim(Loops.get(), isl_dim_out) ==
+                      isl_map_dim(Own.get(), isl_dim_out) &&
+                  Loops.intersect_domain(Domain).is_equal(Own).is_true();
+  }
+
+  isl::ctx Ctx;
+  std::string Text;
+  std::vector<TextualOrder> Orders;
+  /// Whether the schedules are the source's loops, as an `order` must be.
+  bool FollowsText = true;
+  isl::union_set Instances;
+  isl::union_map Times, Writes, Touches;
+  std::optional<std::string> Unreadable;
+};
+
+} // namespace
+
+bool isochron::looksLikeJscop(StringRef Text) {
+  return Regex("^[^#/]*\"(statements|context)\"[ \t]*:", Regex::Newline)
+      .match(Text);
+}
+
+Expected<Translation> isochron::translateJscop(StringRef Text) {
+  Expected<Jscop> File = json::parse<Jscop>(Text, "scop");
   if (!File)
     return File.takeError();
   IslContext Ctx = makeIslContext();
   Budget Work(Ctx.get(), ReadOperations);
-  std::string Model;
-  std::optional<std::string> Unreadable;
-  auto Read = [&](auto Empty, const std::string &Notation) {
-    decltype(Empty) Value(isl::ctx(Ctx.get()), Notation);
-    if (Value.is_null() && !Unreadable)
-      Unreadable = Notation;
-    return Value;
-  };
-  Model += "context " +
-           spell(withoutTypeBounds(Read(isl::set(), File->Context))) + "\n";
-  std::vector<TextualOrder> Orders;
-  for (const JscopStatement &S : File->Statements) {
-    Model += "domain " + spell(Read(isl::set(), S.Domain)) + "\n";
-    for (const JscopAccess &A : S.Accesses)
-      Model += A.Kind + " " + spell(Read(isl::map(), A.Relation)) + "\n";
-    Orders.emplace_back(Read(isl::map(), S.Schedule));
-  }
-  if (Unreadable)
-    return refuse("isl cannot read '" + *Unreadable + "'");
-  Model += writeOrders(Orders);
-  if (Error E = Work.check("reading it"))
-    return E;
+  Expected<Translation> Model = JscopReader(Ctx.get()).read(*File);
+  if (Model && Work.failed())
+    return Work.check("reading it");
   return Model;
 }
 
@@ -156,34 +223,19 @@ bool isochron::looksLikeConstraints(StringRef Text) {
   return Regex("^[^#]*domain[ \t]*:[ \t]*\"", Regex::Newline).match(Text);
 }
 
-Expected<std::string> isochron::translateConstraints(StringRef Text) {
+Expected<Translation> isochron::translateConstraints(StringRef Text) {
   IslContext Ctx = makeIslContext();
   Budget Work(Ctx.get(), ReadOperations);
-  isl::schedule_constraints Constraints(isl::ctx(Ctx.get()),
-                                        withoutByteOrderMark(Text).str());
+  isl::schedule_constraints Constraints(isl::ctx(Ctx.get()), Text.str());
   if (Constraints.is_null())
     return refuse("isl cannot read the schedule constraints");
-  std::string Model = "context " + spell(Constraints.context()) + "\n";
-  // isl's own order of a union depends on hashes.
-  std::set<std::string> Domains, Accesses;
-  Constraints.domain().foreach_set([&](const isl::set &Domain) {
-    Domains.insert("domain " + spell(Domain) + "\n");
-    Accesses.insert("write " + spell(Domain.identity()) + "\n");
-    return isl::stat::ok();
-  });
   // Keeping conditional constraints whatever their conditions is always legal.
   isl::union_map Tagged = Constraints.conditional_validity();
-  Constraints.validity()
-      .unite(Tagged.domain_factor_domain().range_factor_domain())
-      .unite(Tagged)
-      .intersect_domain(Constraints.domain())
-      .intersect_range(Constraints.domain())
-      .foreach_map([&](const isl::map &Pairs) {
-        Accesses.insert("read " + spell(Pairs.reverse()) + "\n");
-        return isl::stat::ok();
-      });
-  for (const std::string &Line : concat<const std::string>(Domains, Accesses))
-    Model += Line;
+  Translation Model = writePrecedences(
+      Constraints.context(), Constraints.domain(),
+      Constraints.validity()
+          .unite(Tagged.domain_factor_domain().range_factor_domain())
+          .unite(Tagged));
   if (Error E = Work.check("reading it"))
     return E;
   return Model;

@@ -7,16 +7,20 @@
 
 namespace isochron {
 
-/// Whether \p Text is a JSON object, as Polly's JSCoP files are.
+struct Translation {
+  std::string Text;
+  /// The text gives no order. Each instance writes a cell of its own, and reads
+  /// the cells of the instances that must precede it.
+  bool IsSingleAssignment = false;
+};
+
+/// Whether \p Text is meant as JSON, as Polly's JSCoP files are.
 bool looksLikeJscop(llvm::StringRef Text);
-llvm::Expected<std::string> translateJscop(llvm::StringRef Text);
+llvm::Expected<Translation> translateJscop(llvm::StringRef Text);
 
 /// Whether \p Text is isl's YAML for schedule constraints.
 bool looksLikeConstraints(llvm::StringRef Text);
-
-/// In the result each instance writes a cell of its own, and reads the cells of
-/// the instances that must precede it.
-llvm::Expected<std::string> translateConstraints(llvm::StringRef Text);
+llvm::Expected<Translation> translateConstraints(llvm::StringRef Text);
 
 } // namespace isochron
 

@@ -30,20 +30,20 @@ Expected<std::string> isochron::readFile(StringRef Path) {
   std::string Text;
   if (!hasUTF16ByteOrderMark(Bytes) || !convertUTF16ToUTF8String(Bytes, Text))
     Text = (*File)->getBuffer();
-  return Text;
+  StringRef Lines = Text;
+  Lines.consume_front("\ufeff");
+  return join(split(Lines, Lines.detectEOL()), "\n");
 }
 
 /// Places in a translation mean nothing to the user, so its line is quoted.
-static Expected<Model> readTranslation(Expected<std::string> Text) {
-  if (!Text)
-    return Text.takeError();
-  Expected<Model> M = readModel(*Text, "");
+static Expected<Model> readTranslation(StringRef Text) {
+  Expected<Model> M = readModel(Text, "");
   if (M)
     return M;
   std::string Message = toString(M.takeError());
   auto [Place, Cause] = StringRef(Message).split(": error: ");
   unsigned Line = 0;
-  SmallVector<StringRef> Lines(split(*Text, '\n'));
+  SmallVector<StringRef> Lines(split(Text, '\n'));
   if (Place.drop_front().split(':').first.getAsInteger(10, Line) ||
       Line - 1 >= Lines.size())
     return refuse(Message);
@@ -57,10 +57,12 @@ Expected<Program> isochron::readProgram(StringRef Text, StringRef File) {
   };
   bool IsJscop = looksLikeJscop(Text);
   if (IsJscop || looksLikeConstraints(Text)) {
-    P.IsSingleAssignment = !IsJscop;
-    if (Error E = readTranslation(IsJscop ? translateJscop(Text)
-                                          : translateConstraints(Text))
-                      .moveInto(P.M))
+    Expected<Translation> Ours =
+        IsJscop ? translateJscop(Text) : translateConstraints(Text);
+    if (!Ours)
+      return Blame(Ours.takeError());
+    P.IsSingleAssignment = Ours->IsSingleAssignment;
+    if (Error E = readTranslation(Ours->Text).moveInto(P.M))
       return Blame(std::move(E));
   } else if (looksLikeModel(Text)) {
     if (Error E = readModel(Text, File).moveInto(P.M))

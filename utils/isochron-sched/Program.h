@@ -27,6 +27,7 @@ struct Program : EquationSystem {
 using Times = std::vector<isl::map>;
 
 /// Reads \p Path, or the standard input for "-", as UTF-8 or marked UTF-16.
+/// The result has no byte-order mark, and its lines end in line feeds.
 llvm::Expected<std::string> readFile(llvm::StringRef Path);
 
 llvm::Expected<Program> readProgram(llvm::StringRef Text, llvm::StringRef File);

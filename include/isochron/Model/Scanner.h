@@ -11,6 +11,9 @@
 
 namespace isochron {
 
+/// Whether isl's parser reserves \p Name, as it does in any case of letters.
+bool isKeywordOfIsl(llvm::StringRef Name);
+
 /// Refers to the scanned text and file name, which must outlive it.
 struct Token {
   enum TokenKind : uint8_t { Name, Number, Symbol, End };
