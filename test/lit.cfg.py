@@ -44,6 +44,7 @@ SUBSTITUTIONS: dict[str, list[str | Path]] = {
     "kernel-h": [f"-I{UTILS / 'benchmarks'}"],
     "python": [sys.executable],
     "utils": [UTILS],
+    "llvm-bin": [LLVM_BIN],
     "build": [BUILD],
 }
 # Longest first, so that %clang does not take the start of %clangxx.
@@ -57,7 +58,8 @@ config.available_features.update(
     flag for flag in ("avx2", "avx512f") if flag in cpu_flags)
 if (LLVM_BIN / "flang").exists():
     config.available_features.add("flang")
-if shutil.which("qemu-x86_64"):
-    config.available_features.add("qemu-x86_64")
+config.available_features.update(filter(shutil.which, (
+    "autoconf", "ccache", "chromium", "distccd", "git", "meson",
+    "qemu-x86_64")))
 if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     config.available_features.add("qemu-aarch64")

@@ -3,7 +3,11 @@ add_library(IsochronCpu INTERFACE)
 target_compile_options(IsochronCpu INTERFACE
   "$<BUILD_INTERFACE:-fpass-plugin=$<TARGET_FILE:IsochronPlugin>>"
   "$<INSTALL_INTERFACE:-fpass-plugin=$<TARGET_FILE:Isochron::Plugin>>")
-add_dependencies(IsochronCpu IsochronPlugin)
+# Ninja compiles a target's files without waiting for the libraries that it
+# depends on, but it does wait for a custom target.
+add_custom_target(IsochronPluginBuilt)
+add_dependencies(IsochronPluginBuilt IsochronPlugin)
+add_dependencies(IsochronCpu IsochronPluginBuilt)
 
 add_library(IsochronMulticore INTERFACE)
 target_compile_options(IsochronMulticore INTERFACE
@@ -26,8 +30,10 @@ add_library(Isochron::Multicore ALIAS IsochronMulticore)
 add_library(Isochron::Gpu ALIAS IsochronGpu)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
-  # The plugin is a tool: a debug build of its user must not slow it down.
-  target_compile_options(IsochronBase INTERFACE -O2)
+  # The plugin is a tool: a debug build of its user must not slow it down, and
+  # clang cannot load one that was built with a sanitizer.
+  target_compile_options(IsochronBase INTERFACE -O2 -fno-sanitize=all)
+  target_link_options(IsochronBase INTERFACE -fno-sanitize=all)
   include(IsochronCheckCompilers.cmake)
   isochron_check_compilers(${LLVM_VERSION_MAJOR} Problem)
   if(Problem)
