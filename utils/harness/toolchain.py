@@ -16,6 +16,7 @@ LLVM_BIN = Path(os.environ.get("ISOCHRON_LLVM", "/usr/lib/llvm-22")) / "bin"
 PLUGIN = BUILD / "lib" / "Isochron.so"
 
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx", ".C")
+FORTRAN_SUFFIXES = (".f90", ".F90", ".f", ".F")
 TRANSFORMED = re.compile(r"remark: .*\[-Rpass=isochron\]")
 
 
@@ -59,23 +60,29 @@ def run(command: Sequence[str], timeout: float | None = None) -> Outcome:
     return Outcome(stdout, stderr, seconds)
 
 
-def _is_cxx(arguments: Sequence[str]) -> bool:
-    return any(argument.endswith(CXX_SUFFIXES) for argument in arguments)
+def _driver(arguments: Sequence[str], output: Path) -> tuple[str, str, str]:
+    """The compiler for the language of `arguments`, its wrapper, and a flag
+    that keeps its by-products out of the way."""
+    if any(argument.endswith(FORTRAN_SUFFIXES) for argument in arguments):
+        return "flang", "isochron-fortran", f"-J{output.parent}"
+    if any(argument.endswith(CXX_SUFFIXES) for argument in arguments):
+        return "clang++", "isochron-c++", "-fno-caret-diagnostics"
+    return "clang", "isochron-cc", "-fno-caret-diagnostics"
 
 
 def clang(arguments: Sequence[str], output: Path) -> list[str]:
     """The command that builds a program without Isochron."""
-    driver = "clang++" if _is_cxx(arguments) else "clang"
-    return [str(LLVM_BIN / driver), *arguments, "-lm", "-o", str(output)]
+    compiler, _, tidy = _driver(arguments, output)
+    return [str(LLVM_BIN / compiler), *arguments, tidy, "-lm",
+            "-o", str(output)]
 
 
 def isochron(arguments: Sequence[str], options: Sequence[str],
              output: Path) -> list[str]:
     """The same with Isochron, its remarks and its `-isochron-...` options."""
-    driver = "isochron-c++" if _is_cxx(arguments) else "isochron-cc"
-    return [str(BUILD / "bin" / driver), *arguments, *backend_flags(options),
-            "-Rpass=isochron", "-fno-caret-diagnostics", "-lm",
-            "-o", str(output)]
+    _, wrapper, tidy = _driver(arguments, output)
+    return [str(BUILD / "bin" / wrapper), *arguments, *backend_flags(options),
+            "-Rpass=isochron", tidy, "-lm", "-o", str(output)]
 
 
 def backend_flags(options: Sequence[str]) -> list[str]:
