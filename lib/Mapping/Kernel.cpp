@@ -282,6 +282,9 @@ double KernelDesigner::iterationCycles() {
   }
   Steady.Stalls += 0.6 * std::max(0.0, AllStreams - MostStreams) * Inner.Width;
   double Work = Steady.cycles() + 0.5 + 0.5 * Spills;
+  // Lane-by-lane accesses make a long block, over which the back end is
+  // quadratic.
+  Work *= std::max(1.0, (Steady.Loads + Steady.Stores) / MostAccessesInBlock);
   if (any_of(W.Loops, [&](const EnclosingLoop &L) { return isInLockstep(L); }))
     Work = InnerLoop && isInLockstep(W.Loops[*InnerLoop])
                ? 3 * Work + LockstepCycles

@@ -18,6 +18,7 @@ constexpr double CallCycles = 20, ForwardingCycles = 6, LoopEntryCycles = 18,
 /// The prefetcher follows this many rows at once, and a third as many whose
 /// addresses are evenly spaced.
 constexpr double MostStreams = 48;
+constexpr double MostAccessesInBlock = 256;
 
 /// The demand on each kind of execution unit in one iteration.
 struct Demand {
@@ -62,6 +63,7 @@ private:
   double packedElements(unsigned Op) const;
   bool gainsFromPacking(unsigned Op) const;
   void choosePacked();
+  bool isMadeInTile(unsigned Access) const;
   void findStreams();
   double countDistinctLoads(unsigned Op);
   void addAccess(unsigned Op, double Copies, Demand &Into) const;

@@ -282,11 +282,12 @@ void Mapper::fuseNeighbours(const Group &G, std::vector<Mapped> &Parts) {
       }
       double Saving = std::min(First->Price.Memory, Part.Price.Memory);
       if (All.size() <= MostFusedStatements &&
-          Saving > 0.05 * (First->Price.total() + Part.Price.total()) &&
+          Saving > 0.1 * std::min(First->Price.total(), Part.Price.total()) &&
           shareAnArray(M, First->Node.Statements, Part.Node.Statements) &&
           !areParts(M, First->Node.Statements, Part.Node.Statements)) {
         Mapped Together = mapFused(G.restrictTo(All));
-        if (Together.Cycles < 0.95 * Apart) {
+        if (Apart - Together.Cycles >
+            0.1 * std::min(First->Cycles, Part.Cycles)) {
           Fused.erase(First, Fused.end());
           Part = std::move(Together);
         }

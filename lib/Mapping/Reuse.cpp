@@ -114,18 +114,36 @@ void KernelDesigner::choosePacked() {
   }
 }
 
-/// Lists the accesses that walk along the rows of an array and, for as long as
-/// the data is in cache, do not come back.
+/// Whether the tile itself brings in the cells of \p Access.
+bool KernelDesigner::isMadeInTile(unsigned Access) const {
+  return W.OpenInTile && any_of(*W.OpenInTile, [&](const Pattern *Open) {
+           const Dependence &D = Open->pairs();
+           return D.Kind == Dependence::Flow && D.Source < Which &&
+                  D.Sink == Which && D.SinkAccess == Access;
+         });
+}
+
+/// Lists one access for each row of a large array that the statement walks.
 void KernelDesigner::findStreams() {
+  auto IsInOneRow = [&](unsigned L, unsigned R) {
+    return S.Accesses[L].Array == S.Accesses[R].Array &&
+           P.Accesses[L].Slopes == P.Accesses[R].Slopes &&
+           equal(drop_end(P.Accesses[L].Constants),
+                 drop_end(P.Accesses[R].Constants));
+  };
   for (unsigned Op : IsNeeded.set_bits()) {
     const Operation &O = S.Body[Op];
-    if (!O.isAccess() || IsPacked[Op] ||
+    if (!O.isAccess() || IsPacked[Op] || O.Offset ||
         Space.N.M.Arrays[S.Accesses[O.Ref].Array].IsTemporary ||
-        !moves(Op, Inner) || jumps(O.Ref))
+        S.Accesses[O.Ref].Subscripts.empty() || !moves(Op, Inner) ||
+        jumps(O.Ref) || isMadeInTile(O.Ref))
       continue;
     unsigned Moving = count_if(
         Motions, [&](const Motion &Along) { return moves(Op, Along); });
-    if (Moving >= std::min(2U, S.depth()))
+    if (Moving >= std::min(2U, S.depth()) &&
+        none_of(Result.Streams, [&](unsigned Listed) {
+          return IsInOneRow(S.Body[Listed].Ref, O.Ref);
+        }))
       Result.Streams.push_back(Op);
   }
 }

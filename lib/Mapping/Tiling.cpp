@@ -197,10 +197,12 @@ double Tiler::threadedCycles(const Cost &Price) const {
   double Forks = 0;
   for (unsigned S : Space.G.Statements)
     Forks = std::max(Forks, countVisits(Space, S, Space.RowExtents));
-  Cost Shared{Price.Compute / ComputeSpeedUp, Price.Memory / MemorySpeedUp};
+  // A thread that waits leaves its share of the bandwidth to the others.
+  double Busy = Threading == Pipeline ? PipelineEfficiency : 1;
+  Cost Shared{Price.Compute / ComputeSpeedUp / Busy,
+              Price.Memory / MemorySpeedUp};
   double Later = Space.N.Options.UsePlacement ? WaitCycles : ForkCycles;
-  return Shared.total() / (Threading == Pipeline ? PipelineEfficiency : 1) +
-         ForkCycles + (Forks - 1) * Later;
+  return Shared.total() + ForkCycles + (Forks - 1) * Later;
 }
 
 /// Lets the program scale the rows that are cut to the cache that holds a tile.

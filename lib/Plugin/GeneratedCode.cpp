@@ -1,6 +1,7 @@
 #include "isochron/Plugin/GeneratedCode.h"
 #include "isochron/Plugin/EmbeddedRuntime.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -91,6 +92,15 @@ static void hideCounters(Function &F, FunctionAnalysisManager &FAM) {
   }
 }
 
+/// Whether an address may be a base, a scaled index and a displacement, so that
+/// strength reduction would gain nothing.
+static bool addsIndicesForFree(Function &F, FunctionAnalysisManager &FAM) {
+  constexpr int64_t Displacement = 64, Scale = 8;
+  return FAM.getResult<TargetIRAnalysis>(F).isLegalAddressingMode(
+      Type::getDoubleTy(F.getContext()), /*BaseGV=*/nullptr, Displacement,
+      /*HasBaseReg=*/true, Scale);
+}
+
 /// Has debuggers and profilers put all of \p F at the nest's first line.
 static void attachLocation(Function &F, const DILocation &Nest) {
   DICompileUnit *Unit = Nest.getScope()->getSubprogram()->getUnit();
@@ -119,7 +129,8 @@ bool GeneratedCode::linkInto(Module &M, FunctionPassManager &CleanUp,
     for (Function *F : linkNeeded(Into, M, std::move(N.Code))) {
       FAM.invalidate(*F, CleanUp.run(*F, FAM));
       protectFromOptimisers(*F, FAM);
-      hideCounters(*F, FAM);
+      if (addsIndicesForFree(*F, FAM))
+        hideCounters(*F, FAM);
       if (N.Location)
         attachLocation(*F, *N.Location.get());
     }
