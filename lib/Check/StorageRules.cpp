@@ -72,6 +72,13 @@ Error checkRegister(const Model &M, ArrayRef<Dependence> Deps, OperationRef Ref,
     return E;
 
   std::vector<bool> InRegister = findRegisterAccesses(S, Store);
+  if (none_of(zip(S.Accesses, InRegister), [](auto Entry) {
+        return std::get<1>(Entry) && !std::get<0>(Entry).IsUncertain;
+      }))
+    if (Error E = Violation::unlessEmpty(M, Ref.Statement, Ref.Statement,
+                                         S.Domain.identity(),
+                                         "may never touch " + Kept))
+      return E;
   for (auto [Position, Op] : enumerate(S.Body))
     if (touchesMemory(Op) && !InRegister[Op.Ref] &&
         (Op.Kind == Operation::Store || Position > Ref.Operation))

@@ -1,4 +1,5 @@
 #include "Bounds.h"
+#include "isochron/Model/Instances.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace isochron;
@@ -81,15 +82,14 @@ WorkEstimate isochron::estimateWork(const Model &M,
                                     ArrayRef<double> Cycles,
                                     function_ref<isl::set(unsigned)> DomainOf) {
   constexpr unsigned MostTerms = 3;
-  SmallVector<unsigned> Heaviest(Statements);
-  sort(Heaviest, [&](unsigned L, unsigned R) {
-    return std::tuple(M.Statements[L].depth(), Cycles[L], L) >
-           std::tuple(M.Statements[R].depth(), Cycles[R], R);
-  });
+  SmallVector<std::pair<double, unsigned>> Heaviest;
+  for (unsigned S : Statements)
+    Heaviest.emplace_back(guessInstances(M.Statements[S]) * Cycles[S], S);
+  sort(Heaviest, std::greater<>());
   isl::set Context = simpleContext(M);
   WorkEstimate Work;
   SmallVector<isl::set, MostTerms> Domains;
-  for (unsigned S : Heaviest) {
+  for (unsigned S : make_second_range(Heaviest)) {
     isl::set Domain =
         isl::manage(isl_set_reset_tuple_id(DomainOf(S).release()));
     const auto *Same = find_if(Domains, [&](const isl::set &Other) {
@@ -104,9 +104,12 @@ WorkEstimate isochron::estimateWork(const Model &M,
     Domains.push_back(Domain);
     Work.Terms.push_back({Cycles[S]});
     for (unsigned Dim = 0; Dim < M.Statements[S].depth(); ++Dim) {
-      auto [Least, Greatest] = extremesOf(Domain, Dim);
+      isl::pw_aff Longest =
+          isl::manage(isl_set_dim_max(isl_set_coalesce(isl_set_remove_divs(
+                                          findSpans(Domain, Dim).release())),
+                                      0));
       Work.Terms.back().Lengths.push_back(
-          toExpression(Greatest.sub(Least).add_constant(1), Context));
+          toExpression(Longest.add_constant(1), Context));
     }
   }
   return Work;

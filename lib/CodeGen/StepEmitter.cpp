@@ -224,13 +224,24 @@ void StepEmitter::transposeBlocks(const Step &S, Operation::Opcode Kind) {
   }
 }
 
+/// Compares bits, lane by lane.
+Value *StepEmitter::differs(Value *Left, Value *Right) {
+  Value *Both[] = {Left, Right};
+  Values.unify(Both);
+  for (Value *&V : Both)
+    if (Type *Ty = V->getType(); Ty->isFPOrFPVectorTy())
+      V = B.CreateBitCast(
+          V, Ty->getWithNewType(B.getIntNTy(Ty->getScalarSizeInBits())));
+  return B.CreateICmpNE(Both[0], Both[1]);
+}
+
 void StepEmitter::keepAround(const isl::ast_expr &Call,
                              ArrayRef<unsigned> Stores,
                              function_ref<Value *(Member)> Runs,
                              function_ref<void()> Loop) {
   const Step &S = enter(Call);
   const Gang &Current = Values.Current;
-  SmallVector<std::tuple<Location, Value *, AllocaInst *>, 0> Filled;
+  SmallVector<std::tuple<Location, Value *, AllocaInst *, bool>, 0> Filled;
   for (unsigned Store : Stores)
     for (Member Of : Current.members()) {
       const Operation &Op = S.Body[Store];
@@ -245,7 +256,7 @@ void StepEmitter::keepAround(const isl::ast_expr &Call,
       B.CreateStore(First, Slot);
       Registers[{S.Accesses[Op.Ref].SameAs, Of.Row, Of.Vector}] = {
           Slot, Current.Masks[Of.Vector]};
-      Filled.emplace_back(At, Mask, Slot);
+      Filled.emplace_back(At, Mask, Slot, Op.Predicate.has_value());
     }
   // The next gang's cells arrive while this one's loop runs.
   if (Current.Masks.size() > 1)
@@ -254,7 +265,13 @@ void StepEmitter::keepAround(const isl::ast_expr &Call,
   Loop();
   forget();
   Registers.clear();
-  for (auto &[At, Mask, Slot] : Filled)
-    Cells.store(At, B.CreateLoad(Slot->getAllocatedType(), Slot), Mask);
+  for (auto &[At, Mask, Slot, IsConditional] : Filled) {
+    Value *Last = B.CreateLoad(Slot->getAllocatedType(), Slot);
+    // A cell that the original never writes may be read-only, or shared.
+    if (IsConditional)
+      Mask = Values.both(Mask,
+                         differs(Last, Cells.load(At, Mask, Mask != nullptr)));
+    Cells.store(At, Last, Mask);
+  }
   forget();
 }

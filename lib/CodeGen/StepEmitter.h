@@ -64,6 +64,7 @@ private:
   };
 
   const Step &enter(const isl::ast_expr &Call);
+  llvm::Value *differs(llvm::Value *Left, llvm::Value *Right);
   void emitMembers(const Step &S);
   void transposeBlocks(const Step &S, Operation::Opcode Kind);
   Location locate(const Step &S, const Operation &Op, Member Of);

@@ -1,4 +1,5 @@
 #include "isochron/Dependence/Splitting.h"
+#include "isochron/Model/Instances.h"
 #include "llvm/ADT/STLExtras.h"
 #include "isl/constraint.h"
 
@@ -43,23 +44,6 @@ static void cutAt(std::vector<isl::set> &Parts, const isl::aff &Pivot) {
   Parts = std::move(Smaller);
 }
 
-static Statement restrictTo(Statement S, const isl::set &Part,
-                            unsigned Number) {
-  S.Name += "_" + std::to_string(Number);
-  isl::id Id = isl::id::alloc(Part.ctx(), S.Name, nullptr);
-  S.Domain = Part.set_tuple_id(Id);
-  auto Rename = [&](isl::pw_aff &Function) {
-    Function = isl::manage(
-        isl_pw_aff_set_tuple_id(Function.release(), isl_dim_in, Id.copy()));
-  };
-  for (Access &A : S.Accesses) {
-    A.Relation = A.Relation.intersect_domain(Part).set_domain_tuple(Id);
-    for_each(A.Subscripts, Rename);
-  }
-  for_each(S.Indices, Rename);
-  return S;
-}
-
 bool isochron::splitAtPivots(Model &M, ArrayRef<Dependence> Deps) {
   if (M.Statements.size() > MostStatements)
     return false;
@@ -78,7 +62,10 @@ bool isochron::splitAtPivots(Model &M, ArrayRef<Dependence> Deps) {
       Pivots += Parts.size() > Before;
     }
     for (auto [Number, Part] : enumerate(Parts))
-      Result.push_back(Pivots == 0 ? S : restrictTo(S, Part, Number));
+      Result.push_back(
+          Pivots == 0
+              ? S
+              : restrictTo(S, S.Name + "_" + std::to_string(Number), Part));
   }
   if (Work.failed() || Result.size() == M.Statements.size())
     return false;

@@ -171,6 +171,7 @@ void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
 void KernelDesigner::addLoad(unsigned Op, Demand &Into) {
   unsigned Access = S.Body[Op].Ref;
   double Copies = countDistinctLoads(Op);
+  SharesLoads |= Copies < copiesOf(Op);
   if (layoutOf(Access) != Scattered || !isTransposed(Access))
     return addAccess(Op, Copies, Into);
   // What other rows have stored is shifted into place, and what lies beyond a
@@ -297,6 +298,20 @@ double KernelDesigner::iterationCycles() {
          (Entry.cycles() + LoopEntryCycles) / Trips;
 }
 
+/// Whether the jammed rows share a cell, a block or a chain. If not, they only
+/// save the loop's overhead.
+bool KernelDesigner::jamSavesAccesses() const {
+  if (Jam.Width == 1 || !KeptFor.empty() || SharesLoads ||
+      (InnerLoop && !W.Loops[*InnerLoop].Open->empty()))
+    return true;
+  return any_of(IsNeeded.set_bits(), [&](unsigned Op) {
+    const Operation &O = S.Body[Op];
+    return (O.isAccess() || IsPacked[Op]) && moves(Op, Inner) &&
+           (IsPacked[Op] || !movesAlong(P.Accesses[O.Ref], Jam.Direction) ||
+            isAlongRows(O.Ref, Jam));
+  });
+}
+
 Kernel KernelDesigner::design() {
   chooseKept();
   choosePacked();
@@ -311,6 +326,8 @@ Kernel KernelDesigner::design() {
   PerInstance *= 1 + raggedness();
   // Among equals, prefer less code.
   PerInstance *= (Jam.Width > 1 ? 1.08 : 1) + 0.002 * Jam.Width * Vectors;
+  if (!jamSavesAccesses())
+    PerInstance *= 1 + 0.04 * (Jam.Width - 1);
   Result.Cycles = PerInstance * P.Instances;
   for (unsigned Op : Result.Packed) {
     const Operation &O = S.Body[Op];

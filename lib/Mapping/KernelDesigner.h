@@ -75,6 +75,7 @@ private:
                     bool ThroughMemory) const;
   double chainCycles(double Work) const;
   double iterationCycles();
+  bool jamSavesAccesses() const;
 
   const LoopSpace &Space;
   const Machine &Target;
@@ -90,6 +91,7 @@ private:
   llvm::SmallDenseMap<unsigned, double, 2> KeptFor;
   llvm::SmallBitVector IsNeeded, IsPacked;
   llvm::SmallSet<uint64_t, 32> LoadsSeen;
+  bool SharesLoads = false;
   Kernel Result;
 };
 

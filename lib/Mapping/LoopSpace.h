@@ -19,11 +19,6 @@ struct Nest {
   mutable int64_t StepsLeft = 0;
 };
 
-/// The other schedulers only supply bands.
-inline bool givesTimeRows(SchedulerKind Kind) {
-  return Kind == SchedulerKind::DarteVivien || Kind == SchedulerKind::Feautrier;
-}
-
 /// Some pairs of a dependence, and its position among the nest's.
 struct OpenDependence {
   unsigned Index = 0;

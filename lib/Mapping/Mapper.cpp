@@ -182,6 +182,16 @@ static bool isBetterInPieces(const Model &M, const Group &G, const Row &First) {
          });
 }
 
+static bool countsBlocks(const Nest &N, const Row &R) {
+  return all_of(R, [&](const auto &Entry) {
+    const auto &[S, Form] = Entry;
+    return any_of(enumerate(Form.Iterators), [&, S = S](auto Term) {
+      return Term.value() != 0 &&
+             N.Profiles[S].BlockCounters >> Term.index() & 1;
+    });
+  });
+}
+
 /// Maps the statements of \p G under at least one shared loop.
 Mapped Mapper::mapFused(const Group &G) {
   if (!G.hasLoopsLeft(M))
@@ -191,6 +201,11 @@ Mapped Mapper::mapFused(const Group &G) {
   std::vector<Row> Band = G.findBand(N);
   if (Band.empty())
     return {};
+  Group Inner = G.enter(M, Band.front());
+  bool Carries = Inner.Open.size() < G.Open.size();
+  // The cost model would take a block and its members for independent loops.
+  if (Carries && countsBlocks(N, Band.front()))
+    return inLoop(Band.front(), mapGroup(Inner));
   Mapped Best;
   double OuterMisses = 0;
   if (std::optional<LoopSpace> Space = LoopSpace::build(N, G, Band)) {
@@ -212,8 +227,6 @@ Mapped Mapper::mapFused(const Group &G) {
     }
   }
   // Inside a loop that carries dependences, there may be better bands.
-  Group Inner = G.enter(M, Band.front());
-  bool Carries = Inner.Open.size() < G.Open.size();
   if (Best.Price.isPossible() &&
       (!Carries || N.StepsLeft <= 0 || !Inner.hasLoopsLeft(M)))
     return Best;

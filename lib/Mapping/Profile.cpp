@@ -1,5 +1,6 @@
 #include "Profile.h"
 #include "isochron/Model/Cells.h"
+#include "isochron/Model/Instances.h"
 #include "llvm/ADT/STLExtras.h"
 #include "isl/ilp.h"
 #include <cmath>
@@ -82,15 +83,23 @@ static void foldChannels(const Model &M, const Access &A, AccessShape &Shape) {
 
 /// The most iterations that loop \p Dim makes in one run.
 static double largestExtent(const isl::set &Domain, unsigned Dim) {
-  isl_set *Outer = isl_set_remove_divs(
-      isl_set_project_out(Domain.copy(), isl_dim_set, Dim + 1,
-                          isl_set_dim(Domain.get(), isl_dim_set) - Dim - 1));
-  isl_map *Pairs = isl_map_from_domain_and_range(isl_set_copy(Outer), Outer);
-  for (int I = 0; I < static_cast<int>(Dim); ++I)
-    Pairs = isl_map_equate(Pairs, isl_dim_in, I, isl_dim_out, I);
-  return toDouble(isl_set_dim_max_val(isl_map_deltas(Pairs),
-                                      static_cast<int>(Dim))) +
-         1;
+  return toDouble(isl_set_dim_max_val(findSpans(Domain, Dim).release(), 0)) + 1;
+}
+
+static bool isKnown(double Extent) {
+  return Extent >= 1 && Extent <= LargestKnownExtent;
+}
+
+/// Whether loop \p Dim only counts blocks of the loop inside it.
+static bool countsBlocks(const isl::set &Domain, const Vector &Extents,
+                         unsigned Dim) {
+  if (Dim + 1 == Extents.size() || Extents[Dim] == 1 ||
+      !isKnown(Extents[Dim + 1]))
+    return false;
+  isl::set Swapped = isl::manage(isl_set_move_dims(
+      isl_set_move_dims(Domain.copy(), isl_dim_param, 0, isl_dim_set, Dim, 1),
+      isl_dim_set, Dim + 1, isl_dim_param, 0, 1));
+  return largestExtent(Swapped, Dim + 1) == 1;
 }
 
 static std::vector<AffineForm> findEqualities(const isl::set &Domain,
@@ -159,6 +168,8 @@ Profile isochron::profileStatement(const Model &M, const Statement &S) {
     P.Accesses.push_back(shapeOf(A, S.depth()));
     foldChannels(M, A, P.Accesses.back());
     P.Accesses.back().Cell = findSameCell(S, Which);
+    P.Accesses.back().IsAlwaysTouched =
+        !A.IsUncertain || isAlwaysTouched(S, Which);
     P.ElementBits = std::max(P.ElementBits, M.Arrays[A.Array].Element.Bits);
   }
   traceOperations(S, P);
@@ -166,12 +177,17 @@ Profile isochron::profileStatement(const Model &M, const Statement &S) {
   for (const Statement &Other : M.Statements)
     Deepest = std::max(Deepest, Other.depth());
   isl::set Domain = S.Domain.intersect_params(M.Context);
-  for (unsigned Dim = 0; Dim < S.depth(); ++Dim) {
-    double Extent = largestExtent(Domain, Dim);
-    if (Extent < 1 || Extent > LargestKnownExtent)
+  for (unsigned Dim = 0; Dim < S.depth(); ++Dim)
+    P.Extents.push_back(largestExtent(Domain, Dim));
+  for (unsigned Dim = 0; Dim < S.depth(); ++Dim)
+    P.BlockCounters |= countsBlocks(Domain, P.Extents, Dim) << Dim;
+  Deepest -= popcount(P.BlockCounters);
+  for (auto [Dim, Extent] : enumerate(P.Extents)) {
+    if (!isKnown(Extent) && P.BlockCounters >> Dim & 1)
+      Extent = std::max(1.0, typicalExtent(Deepest) / P.Extents[Dim + 1]);
+    else if (!isKnown(Extent))
       Extent =
           isWindow(S, P, Dim) ? typicalWindow(Deepest) : typicalExtent(Deepest);
-    P.Extents.push_back(Extent);
     P.Instances *= Extent;
   }
   P.Equalities = findEqualities(Domain, S.depth());

@@ -20,12 +20,15 @@ struct AccessShape {
   uint32_t Irregular = 0, Clamped = 0;
   /// The statement's first access with the same subscripts.
   unsigned Cell = 0;
+  bool IsAlwaysTouched = true;
 };
 
 struct Profile {
   /// Trip counts: exact bounds where there are any, else a guess.
   Vector Extents;
   double Instances = 1;
+  /// One bit per iterator that only counts blocks of the next one.
+  uint32_t BlockCounters = 0;
   /// The forms that are the same in all instances.
   std::vector<AffineForm> Equalities;
   std::vector<AccessShape> Accesses;

@@ -19,7 +19,7 @@ bool KernelDesigner::mayKeep(unsigned Access, const EnclosingLoop &Loop) const {
 
 void KernelDesigner::chooseKept() {
   for (auto [Position, Op] : enumerate(S.Body)) {
-    if (Op.Kind != Operation::Store || S.Accesses[Op.Ref].IsUncertain)
+    if (Op.Kind != Operation::Store || !P.Accesses[Op.Ref].IsAlwaysTouched)
       continue;
     std::optional<unsigned> Outermost;
     double Iterations = 1;

@@ -4,18 +4,35 @@
 using namespace isochron;
 using namespace llvm;
 
+/// Whether the subscripts say which cell the access touches, if it happens.
+static bool namesItsCell(const Statement &S, unsigned Which) {
+  unsigned Place = S.placeOf(Which);
+  return Place < S.Body.size() ? !S.Body[Place].Offset
+                               : !S.Accesses[Which].IsUncertain;
+}
+
 unsigned isochron::findSameCell(const Statement &S, unsigned Which) {
   const Access &A = S.Accesses[Which];
   auto IsSame = [](const isl::pw_aff &L, const isl::pw_aff &R) {
     return isl_pw_aff_plain_is_equal(L.get(), R.get()) == isl_bool_true;
   };
-  for (unsigned Earlier = 0; Earlier < Which && !A.IsUncertain; ++Earlier) {
+  if (!namesItsCell(S, Which))
+    return Which;
+  for (unsigned Earlier = 0; Earlier < Which; ++Earlier) {
     const Access &Other = S.Accesses[Earlier];
-    if (Other.Array == A.Array && !Other.IsUncertain &&
-        equal(Other.Subscripts, A.Subscripts, IsSame))
+    if (Other.Array == A.Array &&
+        equal(Other.Subscripts, A.Subscripts, IsSame) &&
+        namesItsCell(S, Earlier))
       return Earlier;
   }
   return Which;
+}
+
+bool isochron::isAlwaysTouched(const Statement &S, unsigned Which) {
+  unsigned Cell = findSameCell(S, Which);
+  return any_of(enumerate(S.Accesses), [&](auto Other) {
+    return !Other.value().IsUncertain && findSameCell(S, Other.index()) == Cell;
+  });
 }
 
 std::optional<unsigned>

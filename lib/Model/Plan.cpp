@@ -1,5 +1,6 @@
 #include "isochron/Model/Plan.h"
 #include "isochron/Model/Forms.h"
+#include "isochron/Model/Instances.h"
 #include "isochron/Model/Printer.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -148,12 +149,10 @@ static void describePath(const Model &M, const PlanNode &Node, unsigned Which,
 }
 
 unsigned isochron::findHottest(const Model &M, const Plan &P) {
-  auto Weight = [&](unsigned S) {
-    return std::pair(M.Statements[S].depth(), P.OriginalCycles[S]);
-  };
-  return *max_element(P.Root.Statements, [&](unsigned L, unsigned R) {
-    return Weight(L) < Weight(R);
-  });
+  std::vector<double> Totals;
+  for (auto [S, Cycles] : zip(M.Statements, P.OriginalCycles))
+    Totals.push_back(guessInstances(S) * Cycles);
+  return max_element(Totals) - Totals.begin();
 }
 
 static std::string describeTeam(ArrayRef<PhaseSite> Phases) {

@@ -3,6 +3,7 @@
 #include "isochron/CodeGen/GpuEmitter.h"
 #include "isochron/Dependence/Listing.h"
 #include "isochron/Dependence/PartialResults.h"
+#include "isochron/Dependence/PivotBlocks.h"
 #include "isochron/Dependence/Splitting.h"
 #include "isochron/Dependence/Storage.h"
 #include "isochron/Mapping/Mapper.h"
@@ -57,6 +58,8 @@ public:
     timed("Isochron storage", [&] {
       unrollShortLoops(M);
       keepPartialResults(M);
+      if (Opts.Target != TargetKind::Gpu && !givesTimeRows(Opts.Scheduler))
+        blockPivots(M);
       privatiseStorage(M);
     });
     show(Printed::Model, "model", [&] { print(errs(), M); });

@@ -8,8 +8,8 @@
 // RUN: %if avx512f %{ %{run} -march=x86-64-v4 %}
 
 // CHECK: lanes
-// CHECK: S0_0[
-// CHECK: S0_8[
+// CHECK: S0_in_0[
+// CHECK: S0_in_8[
 
 #include "kernel.h"
 

@@ -9,6 +9,11 @@
 
 namespace isochron {
 
+/// The other schedulers only supply bands.
+inline bool givesTimeRows(SchedulerKind Kind) {
+  return Kind == SchedulerKind::DarteVivien || Kind == SchedulerKind::Feautrier;
+}
+
 struct MappingOptions {
   Machine Target;
   /// Auto and Tvpi differ only in how bands are found. The time rows of the

@@ -8,8 +8,12 @@
 namespace isochron {
 
 /// The first access of \p S that has the array and subscripts of access
-/// \p Which. An uncertain access is like no other.
+/// \p Which. An access whose cell depends on data is like no other.
 unsigned findSameCell(const Statement &S, unsigned Which);
+
+/// Whether every instance of \p S touches the cell of access \p Which, through
+/// that access or another.
+bool isAlwaysTouched(const Statement &S, unsigned Which);
 
 /// A dimension of \p Array whose subscript equals \p R in every access to it
 /// by \p Statements. Each cell then belongs to a single value of the row.
