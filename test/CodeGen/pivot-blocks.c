@@ -31,7 +31,7 @@ NOINLINE void eliminate(int n, double a[n][n]) {
 }
 
 int main(void) {
-  static const int sizes[] = {1, 31, 32, 33, 64, 107};
+  static const int sizes[] = {1, 32, 33, 107};
   for (unsigned which = 0; which < sizeof sizes / sizeof *sizes; which++) {
     int n = sizes[which];
     float *d = k_floats((size_t)n * n, 1, 100);

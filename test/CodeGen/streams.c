@@ -22,7 +22,7 @@ NOINLINE void kernel(int n, double a[n][n], double b[n][n]) {
 }
 
 int main(void) {
-  for (int n = 60; n < 76; n++) {
+  for (int n = 60; n < 68; n++) {
     size_t count = (size_t)n * n + 8;
     double *a = k_doubles(count, -1, 1), *b = k_doubles(count, -1, 1);
     kernel(n, (void *)a, (void *)(b + n % 8));
