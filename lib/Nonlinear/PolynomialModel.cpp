@@ -126,7 +126,7 @@ ModelReader::findStatement(const Token &Name, size_t Depth) {
 }
 
 Error ModelReader::addDomain(const Entry &E) {
-  Formula Condition;
+  SignFormula Condition;
   if (E.Condition)
     if (Error Failure = readFormula(*E.Condition, M.namesIn({"", E.Iterators}))
                             .moveInto(Condition))
@@ -142,7 +142,7 @@ Error ModelReader::addDomain(const Entry &E) {
   auto Earlier = findStatement(*E.Name, E.Iterators.size());
   if (!Earlier)
     return Earlier.takeError();
-  (*Earlier)->Domain = {Formula::Or, {(*Earlier)->Domain, Condition}};
+  (*Earlier)->Domain = {SignFormula::Or, {(*Earlier)->Domain, Condition}};
   return Error::success();
 }
 

@@ -99,17 +99,20 @@ static bool isRelation(const Token &T) {
   return is_contained({"<", "<=", ">", ">=", "=", "!="}, T.Text);
 }
 
-static Formula relate(const ExactPolynomial &Difference, StringRef Relation) {
+static SignFormula relate(const ExactPolynomial &Difference,
+                          StringRef Relation) {
   if (Relation == "=")
-    return Formula::zero(Difference);
+    return SignFormula::zero(Difference);
   if (Relation == "!=")
-    return Formula::zero(Difference).complement();
-  return Formula::nonNegative((Relation[0] == '<' ? -Difference : Difference) -
-                              int64_t(Relation.size() == 1));
+    return SignFormula::zero(Difference).complement();
+  return SignFormula::nonNegative(
+      (Relation[0] == '<' ? -Difference : Difference) -
+      int64_t(Relation.size() == 1));
 }
 
-static Expected<Formula> readChain(Tokens Run, ArrayRef<std::string> Names) {
-  Formula Chain;
+static Expected<SignFormula> readChain(Tokens Run,
+                                       ArrayRef<std::string> Names) {
+  SignFormula Chain;
   std::vector<ExactPolynomial> Left;
   StringRef Relation;
   while (true) {
@@ -138,13 +141,13 @@ static Expected<Formula> readChain(Tokens Run, ArrayRef<std::string> Names) {
   return Chain.Parts.size() == 1 ? Chain.Parts.front() : Chain;
 }
 
-Expected<Formula> readFormula(Tokens Run, ArrayRef<std::string> Names) {
+Expected<SignFormula> readFormula(Tokens Run, ArrayRef<std::string> Names) {
   for (auto [Word, Kind] :
-       {std::pair("or", Formula::Or), std::pair("and", Formula::And)}) {
+       {std::pair("or", SignFormula::Or), std::pair("and", SignFormula::And)}) {
     std::vector<Tokens> Parts = splitAt(Run, Word);
     if (Parts.size() < 2)
       continue;
-    Formula Joined{Kind};
+    SignFormula Joined{Kind};
     for (Tokens Part : Parts)
       if (Error E =
               readFormula(Part, Names).moveInto(Joined.Parts.emplace_back()))
@@ -157,9 +160,9 @@ Expected<Formula> readFormula(Tokens Run, ArrayRef<std::string> Names) {
   Tokens Rest = Run, Inside;
   if (!Run.empty() && Run.front().is("("))
     Inside = takeBracketed(Rest);
-  Expected<Formula> F = Rest.empty() && !Inside.empty()
-                            ? readFormula(Inside, Names)
-                            : readChain(Run, Names);
+  Expected<SignFormula> F = Rest.empty() && !Inside.empty()
+                                ? readFormula(Inside, Names)
+                                : readChain(Run, Names);
   if (F && IsNegated)
     return F->complement();
   return F;

@@ -8,7 +8,7 @@
 #ifndef ISOCHRON_NONLINEAR_POLYNOMIALMODEL_H
 #define ISOCHRON_NONLINEAR_POLYNOMIALMODEL_H
 
-#include "isochron/Algebra/Formula.h"
+#include "isochron/Algebra/SignFormula.h"
 #include "isochron/Model/Scanner.h"
 
 namespace isochron {
@@ -25,13 +25,13 @@ struct PolynomialModel {
   struct Statement {
     std::string Name;
     std::vector<std::string> Iterators;
-    Formula Domain;
+    SignFormula Domain;
     std::vector<Image> Images;
   };
 
   /// In order of first mention. Any name that is no iterator is one.
   std::vector<std::string> Parameters;
-  Formula Context;
+  SignFormula Context;
   /// At least one.
   std::vector<Statement> Statements;
 
@@ -48,8 +48,8 @@ readPolynomial(Tokens Run, llvm::ArrayRef<std::string> Names);
 
 /// Likewise for comparisons of integers, which may be chained and list several
 /// operands, under `and`, `or` and `not`.
-llvm::Expected<Formula> readFormula(Tokens Run,
-                                    llvm::ArrayRef<std::string> Names);
+llvm::Expected<SignFormula> readFormula(Tokens Run,
+                                        llvm::ArrayRef<std::string> Names);
 
 } // namespace isochron
 

@@ -1,7 +1,7 @@
 /// \file
 /// Conditions on the signs of polynomials.
-#ifndef ISOCHRON_ALGEBRA_FORMULA_H
-#define ISOCHRON_ALGEBRA_FORMULA_H
+#ifndef ISOCHRON_ALGEBRA_SIGNFORMULA_H
+#define ISOCHRON_ALGEBRA_SIGNFORMULA_H
 
 #include "isochron/Algebra/Polynomial.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -9,21 +9,23 @@
 namespace isochron {
 
 /// By default, true: a conjunction of nothing.
-struct Formula {
+struct SignFormula {
   enum Shape : uint8_t { And, Or, NonNegative, Zero };
   Shape Kind = And;
-  std::vector<Formula> Parts;
+  std::vector<SignFormula> Parts;
   ExactPolynomial Tested;
 
-  static Formula nonNegative(ExactPolynomial P) {
+  static SignFormula nonNegative(ExactPolynomial P) {
     return {NonNegative, {}, std::move(P)};
   }
-  static Formula zero(ExactPolynomial P) { return {Zero, {}, std::move(P)}; }
+  static SignFormula zero(ExactPolynomial P) {
+    return {Zero, {}, std::move(P)};
+  }
   bool isLeaf() const { return Kind == NonNegative || Kind == Zero; }
 
   /// Holds at the integer points at which this does not.
-  Formula complement() const;
-  void forEachLeaf(llvm::function_ref<void(Formula &)> Visit);
+  SignFormula complement() const;
+  void forEachLeaf(llvm::function_ref<void(SignFormula &)> Visit);
 
   /// The truth, if the signs that are known settle it.
   using Signs = llvm::function_ref<std::optional<int>(const ExactPolynomial &)>;
@@ -40,7 +42,7 @@ inline int signOf(const BigInt &Value) {
 }
 
 /// Such as "n >= 1 && (m == 0 || m >= n)", which C reads too.
-std::string format(const Formula &F, llvm::ArrayRef<std::string> Names);
+std::string format(const SignFormula &F, llvm::ArrayRef<std::string> Names);
 
 } // namespace isochron
 

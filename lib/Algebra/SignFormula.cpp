@@ -1,4 +1,4 @@
-#include "isochron/Algebra/Formula.h"
+#include "isochron/Algebra/SignFormula.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -6,25 +6,25 @@ using namespace llvm;
 
 namespace isochron {
 
-Formula Formula::complement() const {
+SignFormula SignFormula::complement() const {
   if (Kind == NonNegative)
     return nonNegative(-Tested - 1);
   if (Kind == Zero)
     return {Or, {nonNegative(Tested - 1), nonNegative(-Tested - 1)}};
-  Formula Result{Kind == And ? Or : And};
-  for (const Formula &Part : Parts)
+  SignFormula Result{Kind == And ? Or : And};
+  for (const SignFormula &Part : Parts)
     Result.Parts.push_back(Part.complement());
   return Result;
 }
 
-void Formula::forEachLeaf(function_ref<void(Formula &)> Visit) {
+void SignFormula::forEachLeaf(function_ref<void(SignFormula &)> Visit) {
   if (isLeaf())
     Visit(*this);
-  for (Formula &Part : Parts)
+  for (SignFormula &Part : Parts)
     Part.forEachLeaf(Visit);
 }
 
-std::optional<bool> Formula::decide(Signs SignOf) const {
+std::optional<bool> SignFormula::decide(Signs SignOf) const {
   if (isLeaf()) {
     std::optional<int> Sign = SignOf(Tested);
     if (!Sign)
@@ -32,7 +32,7 @@ std::optional<bool> Formula::decide(Signs SignOf) const {
     return Kind == Zero ? *Sign == 0 : *Sign >= 0;
   }
   std::optional<bool> Result = Kind == And;
-  for (const Formula &Part : Parts) {
+  for (const SignFormula &Part : Parts) {
     std::optional<bool> Truth = Part.decide(SignOf);
     if (!Truth)
       Result.reset();
@@ -42,13 +42,13 @@ std::optional<bool> Formula::decide(Signs SignOf) const {
   return Result;
 }
 
-bool Formula::holdsAt(ArrayRef<BigInt> Values) const {
+bool SignFormula::holdsAt(ArrayRef<BigInt> Values) const {
   return decide([&](const ExactPolynomial &P) {
            return signOf(evaluate(P, Values));
          }) == true;
 }
 
-std::optional<std::vector<ExactPolynomial>> Formula::inequalities() const {
+std::optional<std::vector<ExactPolynomial>> SignFormula::inequalities() const {
   if (Kind == Or)
     return std::nullopt;
   std::vector<ExactPolynomial> All;
@@ -56,7 +56,7 @@ std::optional<std::vector<ExactPolynomial>> Formula::inequalities() const {
     All.push_back(Tested);
   if (Kind == Zero)
     All.push_back(-Tested);
-  for (const Formula &Part : Parts) {
+  for (const SignFormula &Part : Parts) {
     std::optional<std::vector<ExactPolynomial>> More = Part.inequalities();
     if (!More)
       return std::nullopt;
@@ -65,28 +65,29 @@ std::optional<std::vector<ExactPolynomial>> Formula::inequalities() const {
   return All;
 }
 
-static std::string formatLeaf(const Formula &F, ArrayRef<std::string> Names) {
+static std::string formatLeaf(const SignFormula &F,
+                              ArrayRef<std::string> Names) {
   bool IsTurned =
       !F.Tested.isZero() && F.Tested.coefficient(F.Tested.leader()) < 0;
   ExactPolynomial P = IsTurned ? -F.Tested : F.Tested;
   ExactPolynomial Constant = constantPolynomial(P.constant());
   const char *Relation = IsTurned ? " <= " : " >= ";
   return format(P - Constant, Names) +
-         (F.Kind == Formula::Zero ? " == " : Relation) +
+         (F.Kind == SignFormula::Zero ? " == " : Relation) +
          format(-Constant, Names);
 }
 
-std::string format(const Formula &F, ArrayRef<std::string> Names) {
+std::string format(const SignFormula &F, ArrayRef<std::string> Names) {
   if (F.isLeaf())
     return formatLeaf(F, Names);
   if (F.Parts.empty())
-    return F.Kind == Formula::And ? "1" : "0";
-  auto Format = [&](const Formula &Part) {
+    return F.Kind == SignFormula::And ? "1" : "0";
+  auto Format = [&](const SignFormula &Part) {
     bool IsMixed = !Part.isLeaf() && Part.Kind != F.Kind && F.Parts.size() > 1;
     return IsMixed ? "(" + format(Part, Names) + ")" : format(Part, Names);
   };
   return join(map_range(F.Parts, Format),
-              F.Kind == Formula::And ? " && " : " || ");
+              F.Kind == SignFormula::And ? " && " : " || ");
 }
 
 } // namespace isochron
