@@ -1,11 +1,12 @@
 // Packed triangles become arrays of two dimensions, under guards.
-// RUN: %run-traced
-// RUN: FileCheck %s --check-prefix=MODEL < %t.model
 //
-// The same loops once the optimiser has rotated them and widened the counters.
+// First, once the optimiser has rotated them and widened the counters.
 // RUN: %clang -O2 -fno-unroll-loops -fno-vectorize -fno-slp-vectorize %s -S \
 // RUN:   -emit-llvm -o %t.ll
 // RUN: %same-output %t.ll -isochron-force
+//
+// RUN: %run-traced
+// RUN: FileCheck %s --check-prefix=MODEL < %t.model
 #include "Data.h"
 
 // MODEL-LABEL: model of a nest in lower
