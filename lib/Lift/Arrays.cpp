@@ -300,9 +300,16 @@ Error Arrays::finish() {
 }
 
 bool Arrays::mayOverwrite(const Instruction &Store, const Instruction &Access) {
-  const Reference &Written = reference(&Store), &Used = reference(&Access);
-  if (Written.Array != Used.Array)
+  unsigned Array = reference(&Store).Array;
+  if (Array != reference(&Access).Array)
     return false;
+  bool May = mayCoincide(Store, Access);
+  Layouts[Array].MustBeDistinct |= !May;
+  return May;
+}
+
+bool Arrays::mayCoincide(const Instruction &Store, const Instruction &Access) {
+  const Reference &Written = reference(&Store), &Used = reference(&Access);
   bool IsSame = true;
   for (auto [A, B] : zip(Written.Subscripts, Used.Subscripts)) {
     if ((A - B).isConstant() && A != B)

@@ -26,6 +26,8 @@ struct Layout {
   /// Part of each address depends on data.
   bool IsGathered = false;
   bool IsTemporary = false;
+  /// Statements were formed on the assumption that its cells are distinct.
+  bool MustBeDistinct = false;
   llvm::SmallVector<llvm::Instruction *> Accesses;
 
   unsigned rank() const { return Dimensions.size() + hasPlanes(); }
@@ -76,6 +78,8 @@ public:
 
 private:
   void addPacked(const PackedArray &Packed);
+  bool mayCoincide(const llvm::Instruction &Store,
+                   const llvm::Instruction &Access);
   llvm::LoadInst *asRow(const Address &A) const;
   void separateData(llvm::Instruction &Access, Reference &R);
   bool areFarApart(const Reference &A, const Reference &B) const;

@@ -135,6 +135,52 @@ Test Evaluator::comparePointers(ICmpInst &Compare) {
   return Result;
 }
 
+/// Reads n - s*t >= 0, the test of a loop with a run-time step s, as
+/// floor(n / s) - t >= 0. That is right if s is positive.
+const Condition *Evaluator::countSteps(const Condition *C,
+                                       Requirements &Needs) {
+  if (isAffine(*C))
+    return C;
+  if (!C->isLeaf()) {
+    const Condition *Left = countSteps(C->Left, Needs);
+    return join(C->Kind, Left, countSteps(C->Right, Needs));
+  }
+  std::map<unsigned, Polynomial> Steps = stepsOf(C->Tested);
+  if (C->Kind != Condition::NonNegative || Steps.size() != 1 ||
+      Atoms[Steps.begin()->first].Kind != Atom::Iterator ||
+      Steps.begin()->second.isConstant())
+    return C;
+  Polynomial Count = Polynomial::atom(Steps.begin()->first);
+  Polynomial Stride = Steps.begin()->second;
+  Polynomial Room = C->Tested - Stride * Count;
+  if (Stride.coefficient(Stride.leader()) < 0)
+    std::tie(Count, Stride) = std::pair(-Count, -Stride);
+  Needs.insert({Stride - 1, 32, /*IsSigned=*/false});
+  if (Room.isZero())
+    return leaf(Condition::NonNegative, Count);
+  Needs.insert({Room, 64, /*IsSigned=*/true});
+  Value *&Whole = StepCounts[{Room, Stride}];
+  if (!Whole) {
+    IRBuilder<> B(Nest.prologue().getTerminator());
+    Value *Dividend = B.CreateFreeze(emitInvariant(Room));
+    Value *Divisor = B.CreateBinaryIntrinsic(
+        Intrinsic::smax, B.CreateFreeze(emitInvariant(Stride)), B.getInt64(1));
+    // Flipping the bits of a negative dividend and of its quotient rounds down.
+    Value *Sign = B.CreateAShr(Dividend, 63);
+    Whole =
+        B.CreateXor(B.CreateUDiv(B.CreateXor(Dividend, Sign), Divisor), Sign);
+  }
+  return leaf(Condition::NonNegative, opaque(Whole).Value + Count);
+}
+
+static bool endsALoop(const Value *Test, const Scratch &Nest) {
+  return any_of(Test->users(), [&](const User *U) {
+    const auto *Branch = dyn_cast<BranchInst>(U);
+    const Loop *L = Branch ? Nest.loopOf(Branch) : nullptr;
+    return L && L->isLoopExiting(Branch->getParent());
+  });
+}
+
 Test Evaluator::evaluateTest(Instruction &I) {
   Value *A = nullptr, *B = nullptr;
   if (isa<FreezeInst>(I))
@@ -175,6 +221,8 @@ Test Evaluator::test(Value *V) {
   Test Result;
   if (auto *I = dyn_cast<Instruction>(V); I && Depth < MaxDepth)
     Result = evaluateTest(*I);
+  if (Result.Holds && isa<Instruction>(V) && endsALoop(V, Nest))
+    Result.Holds = countSteps(Result.Holds, Result.Needs);
   if (Nest.isInvariant(V) && !isStaticControl(Result, *this))
     Result = {leaf(Condition::NonNegative, form(V).Value - 1)};
   return Tests[V] = Result;

@@ -99,6 +99,14 @@ Value *Evaluator::emitTerm(IRBuilderBase &B, const Monomial &M,
   return Term;
 }
 
+Value *Evaluator::emitInvariant(const Polynomial &P) const {
+  IRBuilder<> B(Nest.prologue().getTerminator());
+  Value *Sum = B.getInt64(0);
+  for (const auto &[M, Scale] : P.terms())
+    Sum = B.CreateAdd(Sum, emitTerm(B, M, Scale));
+  return Sum;
+}
+
 Polynomial Evaluator::intern(const Atom &A) {
   auto Key = [](const Atom &X) {
     return std::tie(X.Kind, X.Source, X.Owner, X.Choice, X.First, X.Second);

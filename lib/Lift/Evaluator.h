@@ -154,6 +154,8 @@ public:
   std::map<Monomial, Polynomial> factorise(const Polynomial &P) const;
   /// The invariant factor of each atom of \p P that varies.
   std::map<unsigned, Polynomial> stepsOf(const Polynomial &P) const;
+  /// Emits an invariant in the prologue, as an i64 that may wrap.
+  llvm::Value *emitInvariant(const Polynomial &P) const;
   /// Emits, as an i64, a term made of invariants and data.
   llvm::Value *emitTerm(llvm::IRBuilderBase &B, const Monomial &M,
                         int64_t Scale) const;
@@ -199,6 +201,7 @@ private:
   const Condition *leaf(Condition::Shape Kind, Polynomial Tested);
   const Condition *join(Condition::Shape Kind, const Condition *Left,
                         const Condition *Right);
+  const Condition *countSteps(const Condition *C, Requirements &Needs);
   Test evaluateTest(llvm::Instruction &I);
   Test compareIntegers(llvm::ICmpInst &Compare);
   Test comparePointers(llvm::ICmpInst &Compare);
@@ -233,6 +236,7 @@ private:
   llvm::DenseMap<std::pair<llvm::Value *, llvm::Value *>, Form> Distances;
   std::map<std::pair<llvm::Value *, bool>, llvm::Value *> Extensions;
   std::map<const llvm::Loop *, Iteration> Iterations;
+  std::map<std::pair<Polynomial, Polynomial>, llvm::Value *> StepCounts;
   std::map<unsigned, llvm::Value *> InvariantPairs;
   bool ReadsQuadratics = false;
   unsigned RunningSums = 0;

@@ -61,7 +61,7 @@ private:
   Value *store(ArrayRef<Footprint> All);
   Span bound(const DataBound &Of);
   SmallVector<Footprint, 1> footprints(unsigned Array);
-  void testDistinctCells(const Footprint &F);
+  Value *cellsMayCoincide(const Footprint &F);
   Bytes bytes(const Footprint &F);
   void testApart(const Bytes &First, const Bytes &Second);
   void testOverlapsInline(ArrayRef<SmallVector<Footprint, 1>> ByArray);
@@ -277,7 +277,7 @@ SmallVector<Footprint, 1> GuardEmitter::footprints(unsigned Array) {
 }
 
 /// Each stride must clear all that the smaller ones can reach.
-void GuardEmitter::testDistinctCells(const Footprint &F) {
+Value *GuardEmitter::cellsMayCoincide(const Footprint &F) {
   SmallVector<std::pair<Value *, Value *>> Steps;
   for (const Footprint::Dimension &D : F.Dimensions) {
     Value *Size = max(D.Stride, Out.multiply(D.Stride, B.getInt64(-1)));
@@ -285,6 +285,7 @@ void GuardEmitter::testDistinctCells(const Footprint &F) {
     if (D.LoadsPointer)
       Steps.clear();
   }
+  Value *Found = B.getFalse();
   for (const auto &Step : Steps) {
     Value *Reach = B.getInt64(F.ElementBytes);
     for (const auto &Other : Steps)
@@ -294,9 +295,11 @@ void GuardEmitter::testDistinctCells(const Footprint &F) {
                        B.CreateSelect(B.CreateICmpSLE(Other.first, Step.first),
                                       Other.first, B.getInt64(0)),
                        Other.second));
-    Out.failIf(B.CreateAnd(B.CreateICmpSGT(Step.second, B.getInt64(0)),
-                           B.CreateICmpSLT(Step.first, Reach)));
+    Found = B.CreateOr(B.CreateAnd(B.CreateICmpSGT(Step.second, B.getInt64(0)),
+                                   B.CreateICmpSLT(Step.first, Reach)),
+                       Found);
   }
+  return Found;
 }
 
 Bytes GuardEmitter::bytes(const Footprint &F) {
@@ -408,8 +411,10 @@ Bindings GuardEmitter::run() {
     if (ByArray.back().empty())
       continue;
     HasRows |= Layouts[Array].hasRows();
-    if (Layouts[Array].IsWritten)
-      testDistinctCells(ByArray.back().front());
+    if (Array == S.Guards.MayOverlap)
+      Result.RowsOverlap = cellsMayCoincide(ByArray.back().front());
+    else if (Layouts[Array].IsWritten)
+      Out.failIf(cellsMayCoincide(ByArray.back().front()));
   }
   if (HasRows)
     testOverlapsByRows(ByArray);

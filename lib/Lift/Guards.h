@@ -72,6 +72,8 @@ struct GuardPlan {
   std::vector<std::optional<Extent>> Extents;
   /// The pairs of arrays that may overlap, for all the compiler knows.
   llvm::SmallVector<std::pair<unsigned, unsigned>> Rivals;
+  /// An array that has folded models for when its cells are not distinct.
+  std::optional<unsigned> MayOverlap;
   /// The hoisted loads, each with an array that may overwrite it.
   llvm::SmallVector<std::pair<llvm::LoadInst *, unsigned>> Hoisted;
 };

@@ -17,6 +17,10 @@ LiftedNest::~LiftedNest() = default;
 
 Model &LiftedNest::model() { return S->M; }
 
+bool LiftedNest::isSingleLoop() const {
+  return all_of(S->Nest.Loops, [](const Loop *L) { return L->isInnermost(); });
+}
+
 SmallVector<Type *> LiftedNest::liveInTypes() const {
   return SmallVector<Type *>(S->Nest.F->getFunctionType()->params());
 }

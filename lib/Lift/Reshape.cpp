@@ -16,6 +16,8 @@ struct FlatLoop {
   Value *Count = nullptr;
   /// How many of its iterations make a row of an array that it runs through.
   Polynomial RowLength;
+  /// Null unless the rows are those of a run-time divisor of the counter.
+  Value *Divisor = nullptr;
 };
 
 class RowFinder {
@@ -28,7 +30,9 @@ private:
   std::optional<FlatLoop> asFlatLoop(Loop &L);
   bool spansRows(const FlatLoop &Flat, const Polynomial &Length);
   std::optional<Polynomial> findRowLength(const FlatLoop &Flat, Value *Pointer);
-  Value *emit(const Polynomial &Invariant);
+  SmallVector<Instruction *> findDivisions(const FlatLoop &Flat);
+  bool chooseDivisor(FlatLoop &Flat);
+  bool chooseArrayRows(FlatLoop &Flat);
 
   Scratch &Nest;
   Evaluator Values;
@@ -117,45 +121,94 @@ std::optional<Polynomial> RowFinder::findRowLength(const FlatLoop &Flat,
   return Best;
 }
 
+bool RowFinder::chooseArrayRows(FlatLoop &Flat) {
+  for (BasicBlock *BB : Flat.L->blocks())
+    for (Instruction &I : *BB)
+      if (Value *Pointer = getLoadStorePointerOperand(&I))
+        if (std::optional<Polynomial> Length = findRowLength(Flat, Pointer)) {
+          Flat.RowLength = *Length;
+          return true;
+        }
+  return false;
+}
+
+/// Whether \p V is the counter, in a type that holds the count.
+static bool isCounter(const Value *V, const FlatLoop &Flat) {
+  return Flat.Counter->getType()->getIntegerBitWidth() >= 32 &&
+         (match(V, m_ZExtOrSExtOrSelf(m_Specific(Flat.Counter))) ||
+          (match(V, m_Trunc(m_Specific(Flat.Counter))) &&
+           cast<TruncInst>(V)->hasNoSignedWrap()));
+}
+
+static bool isRemainder(const Instruction *I) {
+  return I->getOpcode() == Instruction::SRem ||
+         I->getOpcode() == Instruction::URem;
+}
+
+/// The quotients and remainders of the counter by run-time invariants; by just
+/// Flat.Divisor if that is set.
+SmallVector<Instruction *> RowFinder::findDivisions(const FlatLoop &Flat) {
+  SmallVector<Instruction *> Found;
+  for (BasicBlock *BB : Flat.L->blocks())
+    for (Instruction &I : *BB) {
+      if (!I.isIntDivRem() || I.use_empty() ||
+          !is_contained({32U, 64U}, I.getType()->getIntegerBitWidth()))
+        continue;
+      Value *Divisor = I.getOperand(1);
+      if (!isa<Constant>(Divisor) && Nest.isInvariant(Divisor) &&
+          (!Flat.Divisor || Divisor == Flat.Divisor) &&
+          isCounter(I.getOperand(0), Flat))
+        Found.push_back(&I);
+    }
+  return Found;
+}
+
+/// Chooses a divisor of which the count is a multiple, or is likely to be
+/// because the loop takes its counter apart into a quotient and a remainder.
+bool RowFinder::chooseDivisor(FlatLoop &Flat) {
+  for (Instruction *Division : findDivisions(Flat)) {
+    Flat.Divisor = Division->getOperand(1);
+    Flat.RowLength = Values.form(Flat.Divisor).Value;
+    if (Flat.RowLength.isConstant())
+      continue;
+    Polynomial Rest = Values.form(Flat.Count).Value;
+    Rest.reduce(Flat.RowLength);
+    SmallVector<Instruction *> All = findDivisions(Flat);
+    if (Rest.isZero() ||
+        (any_of(All, isRemainder) && !all_of(All, isRemainder)))
+      return true;
+  }
+  Flat.Divisor = nullptr;
+  return false;
+}
+
 std::optional<FlatLoop> RowFinder::find() {
   for (Loop *L : Nest.Loops.getLoopsInPreorder()) {
-    std::optional<FlatLoop> Flat =
-        L->isInnermost() ? asFlatLoop(*L) : std::nullopt;
-    if (!Flat)
-      continue;
-    for (BasicBlock *BB : L->blocks())
-      for (Instruction &I : *BB)
-        if (Value *Pointer = getLoadStorePointerOperand(&I))
-          if (std::optional<Polynomial> Length =
-                  findRowLength(*Flat, Pointer)) {
-            Flat->RowLength = *Length;
-            return Flat;
-          }
+    std::optional<FlatLoop> Flat = asFlatLoop(*L);
+    if (Flat &&
+        (chooseDivisor(*Flat) || (L->isInnermost() && chooseArrayRows(*Flat))))
+      return Flat;
   }
   return std::nullopt;
 }
 
-Value *RowFinder::emit(const Polynomial &Invariant) {
-  IRBuilder<> B(Nest.prologue().getTerminator());
-  Value *Sum = B.getInt64(0);
-  for (const auto &[M, Scale] : Invariant.terms())
-    Sum = B.CreateAdd(Sum, Values.emitTerm(B, M, Scale));
-  return Sum;
-}
-
 void RowFinder::split(const FlatLoop &Flat) {
+  SmallVector<Instruction *> Divisions;
+  if (Flat.Divisor)
+    Divisions = findDivisions(Flat);
   BasicBlock *Header = Flat.L->getHeader(),
              *Before = Flat.L->getLoopPreheader();
   auto *Branch = cast<BranchInst>(Header->getTerminator());
   IRBuilder<> B(Nest.prologue().getTerminator());
   Polynomial Rest = Values.form(Flat.Count).Value;
   Polynomial Quotient = Rest.reduce(Flat.RowLength);
-  Value *Length = emit(Flat.RowLength), *Zero = B.getInt64(0),
-        *One = B.getInt64(1);
+  Value *Length = Flat.Divisor ? B.CreateSExt(Flat.Divisor, B.getInt64Ty())
+                               : Values.emitInvariant(Flat.RowLength);
+  Value *Zero = B.getInt64(0), *One = B.getInt64(1);
   Value *Count = B.CreateSExt(Flat.Count, B.getInt64Ty());
   Value *Rows =
       Rest.isZero()
-          ? emit(Quotient)
+          ? Values.emitInvariant(Quotient)
           : B.CreateUDiv(Count,
                          B.CreateBinaryIntrinsic(Intrinsic::umax, Length, One));
   Value *IsWhole =
@@ -188,6 +241,10 @@ void RowFinder::split(const FlatLoop &Flat) {
       B.CreateTrunc(B.CreateNSWAdd(B.CreateNSWMul(Row, Length), Column),
                     Flat.Counter->getType()));
   Flat.Counter->eraseFromParent();
+  for (Instruction *Division : Divisions)
+    Division->replaceAllUsesWith(
+        B.CreateTrunc(isRemainder(Division) ? Column : Row, Division->getType(),
+                      "", /*IsNUW=*/false, /*IsNSW=*/true));
   Branch->setCondition(B.CreateICmpSLT(Column, Length));
   Branch->setSuccessor(1, RowLatch);
   B.SetInsertPoint(Flat.L->getLoopLatch()->getTerminator());

@@ -14,8 +14,8 @@ constexpr unsigned LongestBody = 256;
 constexpr long MostOutputs = 4, MostTerms = 7;
 } // namespace
 
-static void forEachOperand(Operation &Op,
-                           function_ref<void(unsigned &)> Visit) {
+void isochron::forEachOperand(Operation &Op,
+                              function_ref<void(unsigned &)> Visit) {
   for_each(Op.Operands, Visit);
   for (std::optional<unsigned> *Extra : {&Op.Predicate, &Op.Offset})
     if (*Extra)

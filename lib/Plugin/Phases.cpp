@@ -19,6 +19,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TimeProfiler.h"
+#include <list>
 
 using namespace llvm;
 
@@ -54,25 +55,17 @@ public:
     Target = inheritTarget(*Entry, Host, FAM, Opts);
   }
 
+  /// Compiles a folded model of the nest of \p Whole into the same function.
+  NestCompiler(NestCompiler &Whole, FoldedModel &Case)
+      : Nest(Whole.Nest), M(Case.M), Host(Whole.Host), Location(Whole.Location),
+        FAM(Whole.FAM), Opts(Whole.Opts), Html(Whole.Html.str()),
+        Entry(Whole.Entry), Target(Whole.Target), Folded(&Case) {}
+
   Expected<std::string> run(GeneratedCode &Output) {
-    timed("Isochron storage", [&] {
-      unrollShortLoops(M);
-      keepPartialResults(M);
-      if (Opts.Target != TargetKind::Gpu && !givesTimeRows(Opts.Scheduler))
-        blockPivots(M);
-      privatiseStorage(M);
-    });
-    show(Printed::Model, "model", [&] { print(errs(), M); });
-
-    if (Error Failure =
-            timed("Isochron dependences", [&] { return analyse(); }))
+    timed("Isochron folding", [&] { fold(); });
+    if (Error Failure = plan())
       return Failure;
-    show(Printed::Dependences, "dependences", [&] { print(errs(), Deps); });
-
-    if (Error Failure = timed("Isochron mapping",
-                              [&] { return map(Target).moveInto(Chosen); }))
-      return Failure;
-    show(Printed::Plan, "plan", [&] { print(errs(), M, Chosen.Root); });
+    planCases();
     if (!Opts.ReportFolder.empty())
       explain(Html, M, Deps, Chosen.Root);
     if (Opts.Target == TargetKind::Gpu)
@@ -96,9 +89,7 @@ public:
     divertTo(Output.adopt(std::move(Code), *Entry, Host, Location));
     if (Offload)
       return "on the GPU, " + summarise(*Offload);
-    return summarise(M, Emitted.HasBaseline ? Chosen
-                                            : Emitted.Wide.back().Chosen) +
-           describeVersions(Emitted) + describeRungs() + WhyOnCpu;
+    return describeCpuCode() + WhyNotFolded + WhyOnCpu;
   }
 
 private:
@@ -110,6 +101,81 @@ private:
       errs() << ", line " << Location.getLine();
     errs() << "\n";
     Print();
+  }
+
+  Error plan() {
+    timed("Isochron storage", [&] {
+      unrollShortLoops(M);
+      keepPartialResults(M);
+      if (Opts.Target != TargetKind::Gpu && !givesTimeRows(Opts.Scheduler))
+        blockPivots(M);
+      privatiseStorage(M);
+    });
+    show(Printed::Model, "model", [&] { print(errs(), M); });
+
+    if (Error Failure =
+            timed("Isochron dependences", [&] { return analyse(); }))
+      return Failure;
+    show(Printed::Dependences, "dependences", [&] { print(errs(), Deps); });
+
+    if (Error Failure = timed("Isochron mapping",
+                              [&] { return map(Target).moveInto(Chosen); }))
+      return Failure;
+    show(Printed::Plan, "plan", [&] { print(errs(), M, Chosen.Root); });
+    return Error::success();
+  }
+
+  void fold() {
+    // Shorter rows leave most lanes empty, and negative strides are rare.
+    constexpr int64_t LeastLength = 32;
+    if (Error Failure = Nest.fold({Opts.Force ? 1 : LeastLength, Opts.Force})
+                            .moveInto(FoldedModels))
+      WhyNotFolded = "; " + toString(std::move(Failure));
+  }
+
+  /// Keeps the cases that have a correct plan and may gain by it.
+  void planCases() {
+    for (FoldedModel &Case : FoldedModels) {
+      NestCompiler &Part = Cases.emplace_back(*this, Case);
+      Error Failure = Part.plan();
+      if (!Failure)
+        Failure = check(Part.M, Part.Deps, Part.Chosen.Root);
+      bool IsRight = !Failure;
+      if (!IsRight)
+        WhyNotFolded = "; no version for " + describeCase(Case) + ": " +
+                       toString(std::move(Failure));
+      if (!IsRight || !Part.mayImproveOn(*this))
+        Cases.pop_back();
+      else if (!usesCpuPlan())
+        Chosen.BreakEvenCycles =
+            std::min(Chosen.BreakEvenCycles, Part.Chosen.BreakEvenCycles);
+    }
+  }
+
+  bool mayImproveOn(const NestCompiler &Whole) const {
+    auto Cycles = [](const NestCompiler &C) {
+      return C.Chosen.PlannedCycles[findHottest(C.M, C.Chosen)];
+    };
+    // With a lag, the model of the whole nest holds as well.
+    if (!Opts.Force && Folded->Lag && Whole.usesCpuPlan() &&
+        Cycles(Whole) <= Cycles(*this))
+      return false;
+    return usesCpuPlan() || !widerLevels(Host, Opts).empty();
+  }
+
+  bool hasCpuCode() const { return usesCpuPlan() || !Emitted.Wide.empty(); }
+
+  std::string describeCpuCode() const {
+    SmallVector<std::string> Parts;
+    if (hasCpuCode())
+      Parts.push_back(summarise(M, Emitted.HasBaseline
+                                       ? Chosen
+                                       : Emitted.Wide.back().Chosen) +
+                      describeVersions(Emitted) + describeRungs());
+    for (const NestCompiler &Case : Cases)
+      Parts.push_back("for " + describeCase(*Case.Folded) + ", " +
+                      Case.describeCpuCode());
+    return join(Parts, "; ");
   }
 
   /// Whether the size test folds to false, whatever the parameters.
@@ -166,13 +232,20 @@ private:
     return mapToProcessor(M, Deps, Mapping);
   }
 
-  bool usesCpuPlan() const { return Opts.Force || Chosen.IsProfitable; }
+  /// As it stands, a single loop is the vectoriser's.
+  bool isSingleLoop() const {
+    return !Opts.Force && !Folded && Nest.isSingleLoop();
+  }
+
+  bool usesCpuPlan() const {
+    return Opts.Force || (Chosen.IsProfitable && !isSingleLoop());
+  }
 
   Error requireGain() const {
-    if (usesCpuPlan() || Offload || !Emitted.Wide.empty())
+    if (hasCpuCode() || Offload || !Cases.empty())
       return Error::success();
     return refuse("no order that was found is expected to be faster" +
-                  WhyOnCpu);
+                  WhyNotFolded + WhyOnCpu);
   }
 
   /// What an instance of each statement costs if the GPU does not run it.
@@ -228,15 +301,64 @@ private:
     Bindings Values = Nest.emitGuards(B, argumentsOf(*Entry), Bail);
     if (!Opts.ReportFolder.empty())
       explainGuards();
+    if (Error Failure = tryCasesFirst(B, Values, Bail))
+      return Failure;
     if (Offload)
       stayOnCpuAfter(tryDeviceFirst(B, Values));
-    tryWiderVectorsFirst(B, Values);
-    if (Emitted.HasBaseline)
-      if (Error Failure =
-              emitNest(B, M, Deps, Chosen, Values, Bail, {Target, Opts.Force}))
-        return Failure;
-    B.CreateRet(B.getInt1(Emitted.HasBaseline));
+    if (Error Failure = emitCpuCode(B, Values, Bail))
+      return Failure;
     return requireGain();
+  }
+
+  /// Leaves the builder where no case has run and the whole model holds.
+  Error tryCasesFirst(IRBuilderBase &B, const Bindings &Values,
+                      BasicBlock *Bail) {
+    auto NewBlock = [&](StringRef Name) {
+      return BasicBlock::Create(Host.getContext(), Name, Entry);
+    };
+    BasicBlock *Distinct = nullptr;
+    if (Values.RowsOverlap) {
+      BasicBlock *Overlap = NewBlock("overlap");
+      B.CreateCondBr(Values.RowsOverlap, Overlap,
+                     Distinct = NewBlock("distinct"));
+      B.SetInsertPoint(Overlap);
+    }
+    for (NestCompiler &Case : Cases) {
+      BasicBlock *Next = NewBlock("otherwise"), *Large = NewBlock("large");
+      Bindings Own = Nest.emitCase(B, *Case.Folded, Values, Next);
+      B.CreateCondBr(Opts.Force
+                         ? B.getTrue()
+                         : emitSizeTest(B, Case.M, Case.Chosen, Own.Parameters),
+                     Large, Next);
+      B.SetInsertPoint(Large);
+      if (Opts.Trace)
+        emitTrace(B, "folded");
+      if (Error Failure = Case.emitCpuCode(B, Own, Next))
+        return Failure;
+      B.SetInsertPoint(Next);
+    }
+    Cases.remove_if([](const NestCompiler &C) { return !C.hasCpuCode(); });
+    if (Distinct) {
+      B.CreateBr(Bail);
+      B.SetInsertPoint(Distinct);
+    }
+    return Error::success();
+  }
+
+  /// Ends the builder's block.
+  Error emitCpuCode(IRBuilderBase &B, const Bindings &Values,
+                    BasicBlock *Bail) {
+    if (!isSingleLoop())
+      tryWiderVectorsFirst(B, Values);
+    if (!Emitted.HasBaseline) {
+      B.CreateBr(Bail);
+      return Error::success();
+    }
+    if (Error Failure =
+            emitNest(B, M, Deps, Chosen, Values, Bail, {Target, Opts.Force}))
+      return Failure;
+    B.CreateRet(B.getTrue());
+    return Error::success();
   }
 
   void tryWiderVectorsFirst(IRBuilderBase &B, const Bindings &Values) {
@@ -322,6 +444,12 @@ private:
   Versions Emitted;
   std::optional<GpuPlan> Offload;
   std::string WhyOnCpu;
+  std::vector<FoldedModel> FoldedModels;
+  /// One for each of those that is kept.
+  std::list<NestCompiler> Cases;
+  /// Null unless this compiles a case.
+  const FoldedModel *Folded = nullptr;
+  std::string WhyNotFolded;
 };
 
 } // namespace

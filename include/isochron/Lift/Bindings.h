@@ -39,6 +39,8 @@ struct Bindings {
   /// What Operation::Compute refers to: a scalar instruction to imitate, whose
   /// operands (a call's arguments) match the operation's one for one.
   llvm::SmallVector<const llvm::Instruction *> Payloads;
+  /// Null, or an i1 that is true if only a model folded by a stride may hold.
+  llvm::Value *RowsOverlap = nullptr;
 };
 
 } // namespace isochron

@@ -5,9 +5,13 @@
 #define ISOCHRON_LIFT_LIFTEDNEST_H
 
 #include "isochron/Lift/Bindings.h"
-#include "isochron/Model/Model.h"
+#include "isochron/Nonlinear/Folding.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PassManager.h"
+
+namespace llvm {
+class Loop;
+} // namespace llvm
 
 namespace isochron {
 
@@ -31,6 +35,10 @@ std::vector<Candidate> findCandidates(llvm::Function &F,
 /// inside a single loop.
 std::vector<Candidate> splitCandidate(const Candidate &C,
                                       llvm::FunctionAnalysisManager &FAM);
+
+/// A quick guess at whether \p L reads what it wrote a run-time number of
+/// iterations earlier, or divides its counter by a run-time number.
+bool mayFold(const llvm::Loop &L);
 
 /// The error of liftNest: the one thing that blocked a nest, and where it is.
 /// The text completes "left the loop nest unchanged: ...".
@@ -58,6 +66,11 @@ public:
   ~LiftedNest();
 
   Model &model();
+  bool isSingleLoop() const;
+
+  /// The models for a run-time lag, or for a stride that makes rows overlap.
+  /// Call it before the model is changed.
+  llvm::Expected<std::vector<FoldedModel>> fold(FoldingOptions Options);
 
   /// The types of the live-ins: the host's values, globals included, that the
   /// generated function takes as arguments. divert() supplies the values.
@@ -78,6 +91,11 @@ public:
   Bindings emitGuards(llvm::IRBuilderBase &B,
                       llvm::ArrayRef<llvm::Value *> LiveIns,
                       llvm::BasicBlock *Bail) const;
+
+  /// Turns \p Whole, from emitGuards, into the bindings of \p Case. The code
+  /// branches to \p Otherwise unless the case applies.
+  Bindings emitCase(llvm::IRBuilderBase &B, const FoldedModel &Case,
+                    const Bindings &Whole, llvm::BasicBlock *Otherwise) const;
 
   /// Emits, at the end of an unterminated block, code that either runs the
   /// whole nest and leaves the builder at the end of an unterminated block, or

@@ -4,6 +4,7 @@
 #define ISOCHRON_MODEL_UNROLL_H
 
 #include "isochron/Model/Model.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace isochron {
 
@@ -18,6 +19,9 @@ namespace isochron {
 ///
 /// Out of budget, \p M stays as it was.
 void unrollShortLoops(Model &M);
+
+/// Visits, so as to renumber them, the references of \p Op to other operations.
+void forEachOperand(Operation &Op, llvm::function_ref<void(unsigned &)> Visit);
 
 } // namespace isochron
 
