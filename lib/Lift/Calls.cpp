@@ -11,7 +11,9 @@ using namespace isochron::lift;
 bool lift::isIgnorable(const CallBase &Call) {
   return isa<AssumeInst, NoAliasScopeDeclInst, PseudoProbeInst>(Call) ||
          Call.isLifetimeStartOrEnd() ||
-         Call.getIntrinsicID() == Intrinsic::prefetch;
+         is_contained({Intrinsic::prefetch, Intrinsic::stacksave,
+                       Intrinsic::stackrestore},
+                      Call.getIntrinsicID());
 }
 
 static std::optional<ErrnoValues> lookUpLibm(StringRef Name) {

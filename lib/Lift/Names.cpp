@@ -1,4 +1,5 @@
 #include "Names.h"
+#include "isochron/Model/Scanner.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/BinaryFormat/Dwarf.h"
@@ -100,6 +101,9 @@ std::string lift::findSourceName(Value &V) {
   if (auto *Global = dyn_cast<GlobalValue>(&V)) {
     // A function's static variable is "function.variable" in C.
     std::string Name = demangle(Global->getName());
+    // flang writes a module's variable as _QMmoduleEvariable.
+    if (StringRef(Name).starts_with("_Q"))
+      Name.erase(0, Name.rfind('E') + 1);
     return Name.substr(Name.find_last_of(":.") + 1);
   }
   if (Named Found = findPath(V, MaxIndirections); !Found.Name.empty())
@@ -116,7 +120,8 @@ std::string NameTable::claim(StringRef Wish) {
   for (char C : Wish)
     Stem += isAlnum(C) ? C : '_';
   std::string Name = Stem;
-  for (unsigned Copy = 2; !Taken.insert(Name).second; ++Copy)
+  for (unsigned Copy = 2; isKeywordOfIsl(Name) || !Taken.insert(Name).second;
+       ++Copy)
     Name = Stem + "_" + std::to_string(Copy);
   return Name;
 }

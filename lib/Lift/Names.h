@@ -18,10 +18,7 @@ public:
   bool isTaken(llvm::StringRef Name) const { return Taken.contains(Name); }
 
 private:
-  llvm::StringSet<> Taken{"and",    "or",    "not",     "implies", "exists",
-                          "mod",    "min",   "max",     "rat",     "floor",
-                          "ceil",   "true",  "nan",     "false",   "infty",
-                          "floord", "ceild", "infinity"};
+  llvm::StringSet<> Taken;
 };
 
 } // namespace isochron::lift

@@ -165,6 +165,18 @@ static Error checkLoop(ArrayRef<Loop *> Loops, const Loop &L) {
   return Error::success();
 }
 
+/// Whether \p I opens or closes a scope of the stack that reaches outside \p R.
+/// One that lies inside does nothing, since the region allocates nothing.
+static bool crossesScope(const NestRegion &R, const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (Call && Call->getIntrinsicID() == Intrinsic::stackrestore)
+    return !R.contains(Call->getArgOperand(0));
+  return Call && Call->getIntrinsicID() == Intrinsic::stacksave &&
+         !all_of(Call->users(), [&](const User *U) {
+           return R.contains(U) && isa<IntrinsicInst>(U);
+         });
+}
+
 static Error checkContents(const NestRegion &R, ArrayRef<Loop *> Loops,
                            const LoopInfo &LI) {
   unsigned Size = 0;
@@ -177,6 +189,8 @@ static Error checkContents(const NestRegion &R, ArrayRef<Loop *> Loops,
     for (const Instruction &I : R.instructions(BB)) {
       if (Error E = checkInstruction(I))
         return E;
+      if (crossesScope(R, I))
+        return refuseAt(I, "a block starts in it and ends outside it");
       if (++Size > MaxInstructions)
         return refuseAt(I, "it has more than " + Twine(MaxInstructions) +
                                " instructions");

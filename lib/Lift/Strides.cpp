@@ -121,6 +121,21 @@ void lift::keepUnitStrideVersions(Scratch &Nest) {
   Nest.removeUnreachableBlocks();
 }
 
+/// The place in its record from which \p V is loaded, in the nest or before it.
+static std::optional<int64_t> findFieldOffset(const Scratch &Nest,
+                                              const Value *V) {
+  const Value *Outside = Nest.hostValueOf(V);
+  const auto *Field = dyn_cast<LoadInst>(Outside ? Outside : V);
+  if (!Field)
+    return std::nullopt;
+  int64_t Inner = 0, Outer = 0;
+  if (const Value *Base = Nest.hostValueOf(GetPointerBaseWithConstantOffset(
+          Field->getPointerOperand(), Inner, Nest.layout()));
+      Base && !Outside)
+    GetPointerBaseWithConstantOffset(Base, Outer, Nest.layout());
+  return Inner + Outer;
+}
+
 /// An array descriptor gives every stride in bytes. If all the innermost loops
 /// step by the same field of their descriptors, it is taken to be one element.
 static void assumeContiguous(Scratch &Nest) {
@@ -144,14 +159,11 @@ static void assumeContiguous(Scratch &Nest) {
       Polynomial Step = Steps[Values.iteration(L).Atom];
       if (Step.isZero())
         continue;
-      auto *Field =
-          dyn_cast<LoadInst>(Values.atom(Step.leader().front()).Source);
-      if (!Field || Step.terms().size() != 1 || Step.leader().size() != 1)
+      Value *Field = Values.atom(Step.leader().front()).Source;
+      std::optional<int64_t> Offset = findFieldOffset(Nest, Field);
+      if (!Offset || Step.terms().size() != 1 || Step.leader().size() != 1)
         return;
-      int64_t Offset = 0;
-      GetPointerBaseWithConstantOffset(Field->getPointerOperand(), Offset,
-                                       Nest.layout());
-      Fields.insert(Offset);
+      Fields.insert(*Offset);
       Strides[Field] = Bytes;
     }
   if (Fields.size() == 1)
