@@ -53,8 +53,8 @@ public:
 
   Expected<std::string> write(const Times &When) {
     for (StringRef Name : Names)
-      if (Reserved.contains((" " + Name + " ").str()) ||
-          Name.ends_with(StorageSuffix) || count(Names, Name) > 1)
+      if (isReservedInC(Name) || Name.ends_with(StorageSuffix) ||
+          count(Names, Name) > 1)
         return refuse("the name '" + Name + "' cannot be used in C");
     for (const Statement &S : M.Statements)
       if (S.Domain.is_bounded().is_false())
@@ -102,11 +102,8 @@ private:
 
   std::string declareStatements() const {
     std::string Text;
-    for (const Statement &S : M.Statements) {
-      std::vector<std::string> Types(S.depth(), "long");
-      Text += "#ifndef " + S.Name + "\nvoid " + S.Name + "(" +
-              (Types.empty() ? "void" : join(Types, ", ")) + ");\n#endif\n";
-    }
+    for (const Statement &S : M.Statements)
+      Text += declareStatement(S.Name, S.depth());
     return Text;
   }
 
@@ -245,4 +242,15 @@ Expected<std::string> isochron::writeLoopNest(const Program &P,
     if (Error E = Work.check("writing the loop nest"))
       return E;
   return Text;
+}
+
+bool isochron::isReservedInC(StringRef Name) {
+  return Reserved.contains((" " + Name + " ").str());
+}
+
+std::string isochron::declareStatement(const std::string &Name,
+                                       unsigned Depth) {
+  std::vector<std::string> Types(Depth, "long");
+  return "#ifndef " + Name + "\nvoid " + Name + "(" +
+         (Types.empty() ? "void" : join(Types, ", ")) + ");\n#endif\n";
 }

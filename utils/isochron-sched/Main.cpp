@@ -1,6 +1,7 @@
 /// \file
 /// isochron-sched: schedules and places a text model.
 #include "Driver.h"
+#include "ScanDriver.h"
 #include "llvm/Support/InitLLVM.h"
 
 using namespace isochron;
@@ -15,6 +16,8 @@ int main(int Argc, char **Argv) {
   if (!Text)
     return fail(Text.takeError());
   StringRef File = Opts->Input == "-" ? StringRef("<stdin>") : Opts->Input;
+  if (Opts->writesScan())
+    return runScan(*Text, File, *Opts);
   Expected<Program> P = readProgram(*Text, File);
   if (!P)
     return fail(P.takeError());

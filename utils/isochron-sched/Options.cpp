@@ -56,11 +56,37 @@ cl::opt<unsigned>
                cl::desc("Count the traffic on this many processors"));
 cl::opt<unsigned> Block("block", cl::cat(Category),
                         cl::desc("Deal out blocks of this side in turn"));
-cl::list<std::string> Sizes("sizes", cl::cat(Category), cl::CommaSeparated,
-                            cl::value_desc("N=100,..."),
-                            cl::desc("The parameters, for --processors"));
+cl::list<std::string>
+    Sizes("sizes", cl::cat(Category), cl::CommaSeparated,
+          cl::value_desc("N=100,..."),
+          cl::desc("The parameters, for --processors or --points"));
+cl::opt<bool> Scan("scan", cl::cat(Category),
+                   cl::desc("Write loops over polynomial domains"));
+cl::opt<bool> Parametric("parametric", cl::cat(Category),
+                         cl::desc("Find a time that may divide by parameters"));
+cl::list<std::string>
+    TileSizes("tile", cl::cat(Category), cl::CommaSeparated,
+              cl::value_desc("B,32,..."),
+              cl::desc("Write loops over tiles of these sizes"));
+cl::opt<bool> ListPoints("points", cl::cat(Category),
+                         cl::desc("List the instances that those loops visit"));
 
 } // namespace
+
+static Error checkScanOptions() {
+  int Modes = Scan + Parametric + !TileSizes.empty();
+  if (Modes > 1)
+    return refuse("give only one of --scan, --parametric and --tile");
+  if (ListPoints && (Modes == 0 || OnlyC))
+    return refuse(
+        "--points needs --scan, --parametric or --tile, without --emit-c");
+  if (Modes != 0 &&
+      (Scheduler.getNumOccurrences() || Supplied.getNumOccurrences() || Grid ||
+       Output != OutputFormat::Text || ScheduleOnly || ShowLegalRows))
+    return refuse("--scan, --parametric and --tile go only with --emit-c, "
+                  "--points and --sizes");
+  return Error::success();
+}
 
 static Error checkOptions() {
   bool HasGrid = Grid.getNumOccurrences(),
@@ -78,9 +104,9 @@ static Error checkOptions() {
     return refuse("--processors must be from 1 to " + Twine(MaxProcessors));
   if (!HasGrid && (ByVariable || ShowLeaves || Counts))
     return refuse("--by-variable, --leaves and --processors need --grid");
-  if (!Counts && (Block || !Sizes.empty()))
+  if (!Counts && (Block || (!Sizes.empty() && !ListPoints)))
     return refuse("--block and --sizes need --processors");
-  return Error::success();
+  return checkScanOptions();
 }
 
 Expected<SchedOptions> isochron::parseCommandLine(int Argc, char **Argv) {
@@ -107,6 +133,10 @@ Expected<SchedOptions> isochron::parseCommandLine(int Argc, char **Argv) {
   Opts.Processors = Processors;
   Opts.Block = Block;
   Opts.Sizes = Sizes;
+  Opts.Scan = Scan;
+  Opts.Parametric = Parametric;
+  Opts.TileSizes = TileSizes;
+  Opts.ListPoints = ListPoints;
   return Opts;
 }
 
@@ -121,16 +151,20 @@ StringRef isochron::nameOf(SchedulerKind Kind) {
 
 Expected<IntVector> isochron::readSizes(const Model &M,
                                         ArrayRef<std::string> Sizes) {
-  std::vector<std::string> Names = parameterNames(M);
+  return readSizes(parameterNames(M), Sizes);
+}
+
+Expected<IntVector> isochron::readSizes(ArrayRef<std::string> Parameters,
+                                        ArrayRef<std::string> Sizes) {
   std::map<StringRef, int64_t> Named;
   for (StringRef Size : Sizes) {
     auto [Name, Value] = Size.split('=');
-    if (!is_contained(Names, Name.trim()) ||
+    if (!is_contained(Parameters, Name.trim()) ||
         Value.trim().getAsInteger(10, Named[Name.trim()]))
       return refuse("--sizes: '" + Size + "' is not <parameter>=<integer>");
   }
   IntVector Values;
-  for (const std::string &Name : Names) {
+  for (const std::string &Name : Parameters) {
     if (!Named.count(Name))
       return refuse("--sizes needs a value for " + Name);
     Values.push_back(Named[Name]);

@@ -25,6 +25,12 @@ struct SchedOptions {
   unsigned Processors = 0, Block = 0;
   /// Each is "N=100".
   std::vector<std::string> Sizes;
+
+  /// What to do with a polynomial model.
+  bool Scan = false, Parametric = false, ListPoints = false;
+  std::vector<std::string> TileSizes;
+
+  bool writesScan() const { return Scan || Parametric || !TileSizes.empty(); }
 };
 
 /// Exits after --help, --version or an unknown option. Fails if the options do
@@ -36,6 +42,8 @@ llvm::StringRef nameOf(SchedulerKind Kind);
 
 /// The values that \p Sizes give to the parameters of \p M, in order.
 llvm::Expected<IntVector> readSizes(const Model &M,
+                                    llvm::ArrayRef<std::string> Sizes);
+llvm::Expected<IntVector> readSizes(llvm::ArrayRef<std::string> Parameters,
                                     llvm::ArrayRef<std::string> Sizes);
 
 } // namespace isochron
