@@ -70,9 +70,15 @@ public:
 private:
   LoopInfo &loops() { return FAM.getResult<LoopAnalysis>(F); }
 
-  /// Single loops are the vectoriser's. Diverting one would also spoil the nest
-  /// that it may later be inlined into.
-  bool isNest(const Loop *L) const { return Opts.Force || !L->isInnermost(); }
+  bool mayBeInlined() const {
+    return F.isDiscardableIfUnused() && !F.hasFnAttribute(Attribute::NoInline);
+  }
+
+  /// Single loops are the vectoriser's, unless they fold into nests. Diverting
+  /// one would also spoil the nest that it may later be inlined into.
+  bool isNest(const Loop *L) const {
+    return Opts.Force || !L->isInnermost() || (!mayBeInlined() && mayFold(*L));
+  }
 
   bool holdsNewNest(const Candidate &C) {
     return any_of(C.Headers, [&](BasicBlock *Header) {
@@ -138,9 +144,7 @@ private:
               L->getStartLoc(), "optimisation is turned off for a loop");
     // Under force too if it may be inlined, where a diverted nest would spoil
     // the one around it.
-    bool MayBeInlined =
-        F.isDiscardableIfUnused() && !F.hasFnAttribute(Attribute::NoInline);
-    if ((!Opts.Force || MayBeInlined) && isTiny(C))
+    if ((!Opts.Force || mayBeInlined()) && isTiny(C))
       return refuse("it has too few iterations to repay a new version");
     return transformNest(C, FAM, Opts, Output.Code, Explanation);
   }
