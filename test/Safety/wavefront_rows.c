@@ -1,5 +1,8 @@
 // A two-dimensional recurrence on the left and upper neighbours, written in row
 // order.
+// Its wavefront would be slower than one addition for each cell.
+// RUN: %isochron-cc -O3 -c %s -o %t -Rpass-missed=isochron 2> %t.remarks
+// RUN: grep "expected to be faster" %t.remarks
 // RUN: %same-output %s --allow-unchanged -isochron-target=cpu,multicore
 // RUN: %same-output %s --allow-unchanged -isochron-target=cpu,multicore -isochron-force
 

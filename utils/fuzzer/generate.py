@@ -29,6 +29,7 @@ MAX_INSTANCES = (60_000,) * 12 + (300_000,) * 7 + (3_000_000,)
 EMULATOR_SLOWDOWN = 10
 MAX_ELEMENTS = 200_000
 MAX_DEPTH = 4
+USUAL_ASSIGNMENTS = 6
 INDEX_FORMS = ("{0} / 2", "{0} % 2", "{0} % 3", "MIN({0}, 5)",
                "{0} * {0} / 8192")
 FLOAT_FORMS = ("({0} * {1})", "({0} * {1})", "({0} - {1})", "({0} + {1})",
@@ -42,7 +43,7 @@ LAGS = (1, 2, 2, 3, 4, 5, 7, 8, 16, 17, 33)
 
 
 class Generator:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int | str) -> None:
         self.random = random.Random(seed)
         self.rates: dict[str, float] = defaultdict(
             lambda: self.pick((0, 0, 0, 0, 0.1, 0.3, 0.6)))
@@ -368,8 +369,13 @@ class Generator:
 
 
 def generate(seed: int, settings: Settings) -> Case:
-    generator = Generator(seed)
-    body = generator.body()
+    # Long programs take most of the time to compile, so few are kept.
+    for attempt in itertools.count():
+        generator = Generator(f"{seed} {attempt}" if attempt else seed)
+        body = generator.body()
+        if (len(layout.trip_counts(body)) <= USUAL_ASSIGNMENTS
+                or generator.chance(0.25)):
+            break
     most = generator.pick(MAX_INSTANCES)
     if "-isochron-target=gpu" in settings.options:
         most //= EMULATOR_SLOWDOWN

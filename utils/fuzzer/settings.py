@@ -12,7 +12,7 @@ from harness import toolchain
 # Starting the compilers costs more than a program does, so this many
 # consecutive seeds share their settings and go into one file.
 BATCH = 25
-TARGETS = ("cpu",) * 8 + ("multicore",) * 9 + ("gpu",) * 3
+TARGETS = ("cpu",) * 8 + ("multicore",) * 10 + ("gpu",) * 2
 SCHEDULERS = ("auto",) * 5 + ("darte-vivien", "feautrier", "tvpi")
 BUDGETS = ("random",) * 6 + ("1", "300", "3000", "10000", "30000")
 OTHER_FLAGS = ("-O2", "-g", "-fPIC", "-ffp-contract=off", "-fno-math-errno",
