@@ -45,6 +45,13 @@ require_toolchain() {
     "libomp-22-dev=$ISOCHRON_LLVM/lib/libomp.so"
 }
 
+# The build tools and the browser that Isochron is tested with. A test whose
+# program is missing is skipped.
+require_test_programs() {
+  require autoconf=autoconf ccache=ccache chromium=chromium distcc=distccd \
+    git=git meson=meson
+}
+
 # configure CMAKE-OPTION...: an existing build keeps its other settings.
 configure() {
   local first=()

@@ -1,6 +1,7 @@
 #include "isochron/Report/Explanation.h"
 #include "Communication.h"
 #include "isochron/Dependence/Listing.h"
+#include "isochron/Model/Forms.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Report/DependenceGraph.h"
 #include "isochron/Report/Html.h"
@@ -52,14 +53,46 @@ static const PlanNode *findAbove(const PlanNode &Node, unsigned Which,
   return nullptr;
 }
 
-/// The rows of \p Tiles that threads divide: the parallel ones, or the strips
-/// of a pipeline.
+/// The rows that tell one thread's share of \p Tiles from another's.
 static std::vector<Row> findThreadRows(const PlanNode &Tiles) {
+  if (Tiles.InTeam)
+    return {ownerOf(Tiles)};
   std::vector<Row> Rows;
   for (auto [R, Extent] : zip(Tiles.Rows, Tiles.Extents))
     if (Extent.IsParallel)
       Rows.push_back(R);
-  return Rows.empty() ? std::vector{Tiles.Rows.front()} : Rows;
+  if (!Rows.empty())
+    return Rows;
+  // The strips of a pipeline slide with the data, or else cut the first row.
+  const auto &Extents = Tiles.Extents;
+  auto Sliding = find_if(Extents, [](auto &E) { return E.Drift != 0; });
+  if (Sliding == Extents.end())
+    return {Tiles.Rows.front()};
+  Row Strips = Tiles.Rows[Sliding - Extents.begin()];
+  for (auto &[Which, Form] : Strips)
+    Form = addMultiple(Form, Tiles.Rows.front().at(Which), -Sliding->Drift);
+  return {Strips};
+}
+
+/// Lists the phases of a team of threads, if \p Root has one.
+static void listWaits(raw_ostream &OS, const Model &M, const PlanNode &Root) {
+  auto Name = [&](unsigned Which) { return M.Statements[Which].Name; };
+  auto Describe = [&](const Phase::Wait &W) {
+    return Name(W.Source) +
+           (W.Reach ? " within " + itostr(*W.Reach) : " everywhere");
+  };
+  std::vector<TableRow> Rows;
+  for (const PhaseSite &Site : listPhases(Root)) {
+    const std::vector<Phase::Wait> &Waits = Site.Node->InTeam->Waits;
+    Rows.push_back(
+        {join(map_range(Site.Node->Statements, Name), ", "),
+         formatRow(M, ownerOf(*Site.Node)),
+         Waits.empty() ? "nothing" : join(map_range(Waits, Describe), ", ")});
+  }
+  if (Rows.empty())
+    return;
+  writeElement(OS, "p", "While the phases are short, one team runs them all.");
+  writeTable(OS, {"Phase", "Owner", "Waits for"}, Rows);
 }
 
 static isl::map valuesOf(const Model &M, unsigned Which, ArrayRef<Row> Rows) {
@@ -89,7 +122,7 @@ static void explainParts(raw_ostream &OS, const Model &M,
     return;
   std::vector<Colouring> Colourings = {colourByTime(M, Which, *Order)};
   const PlanNode *Threads =
-      Find([](const PlanNode &N) { return N.IsThreaded; });
+      Find([](const PlanNode &N) { return N.IsThreaded || N.InTeam; });
   const PlanNode *Lanes =
       Find([](const PlanNode &N) { return N.Step == PlanNode::Lanes; });
   if (Threads)
@@ -129,6 +162,7 @@ void explain(raw_ostream &OS, const Model &M, ArrayRef<Dependence> Deps,
   writeElement(OS, "pre",
                capture([&](raw_ostream &Out) { print(Out, M, Root); }));
   explainParts(OS, M, Deps, Root);
+  listWaits(OS, M, Root);
 }
 
 } // namespace isochron
