@@ -1,6 +1,7 @@
 #include "isochron/Dependence/Storage.h"
 #include "isochron/Dependence/Dependences.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace isochron;
@@ -33,8 +34,7 @@ std::vector<Use> findUses(const Model &M, unsigned Array, ArrayRef<int> Loop) {
     if (!isInside(S, Loop))
       continue;
     for (auto [Step, Op] : enumerate(S.Body))
-      if ((Op.Kind == Operation::Load || Op.Kind == Operation::Store) &&
-          S.Accesses[Op.Ref].Array == Array)
+      if (Op.isAccess() && S.Accesses[Op.Ref].Array == Array)
         Uses.push_back(
             {&S, &S.Accesses[Op.Ref], unsigned(Step), Op.Offset.has_value()});
     if (S.Body.empty())
@@ -102,10 +102,9 @@ isl::map findWritten(ArrayRef<Use> Uses, unsigned Depth, bool OnlyCertain) {
   return All.coalesce();
 }
 
-/// Whether two iterations of one run of the innermost loop write one cell.
-bool reusesCells(const isl::map &Written, unsigned Depth) {
+/// Whether two iterations of one run of loop \p Last write one cell.
+bool reusesCells(const isl::map &Written, int Last) {
   isl::map Pairs = Written.apply_range(Written.reverse());
-  int Last = int(Depth) - 1;
   for (int Level = 0; Level < Last; ++Level)
     Pairs = Pairs.equate(isl::dim::in, Level, isl::dim::out, Level);
   return isl::manage(isl_map_order_lt(Pairs.release(), isl_dim_in, Last,
@@ -125,6 +124,9 @@ bool appearsInSubscript(const Model &M, ArrayRef<int> Loop) {
   return false;
 }
 
+/// Which loop must reuse an array's cells for copies to be made.
+enum class Reuser : uint8_t { Itself, AnOuterLoop };
+
 /// A loop whose iterations can each have their own copy of an array.
 struct Region {
   LoopPlace Loop;
@@ -133,7 +135,7 @@ struct Region {
 };
 
 std::optional<Region> findRegionAt(const Model &M, unsigned Array,
-                                   const LoopPlace &Loop) {
+                                   const LoopPlace &Loop, Reuser By) {
   std::vector<Use> Uses = findUses(M, Array, Loop);
   unsigned Depth = Loop.size();
   if (none_of(Uses, isCertainWrite) ||
@@ -143,7 +145,9 @@ std::optional<Region> findRegionAt(const Model &M, unsigned Array,
     if (!U.Cells->IsWrite && !isCovered(M, U, Uses, Depth))
       return std::nullopt;
   isl::map Written = findWritten(Uses, Depth, false);
-  if (!reusesCells(Written, Depth) ||
+  auto Reuses = [&](int Level) { return reusesCells(Written, Level); };
+  int Own = int(Depth) - 1;
+  if (!(By == Reuser::Itself ? Reuses(Own) : any_of(seq(Own), Reuses)) ||
       (M.Arrays[Array].Rank > 0 && !appearsInSubscript(M, Loop)))
     return std::nullopt;
   // The last value of a cell can be stored only if its writer is known.
@@ -154,7 +158,7 @@ std::optional<Region> findRegionAt(const Model &M, unsigned Array,
 
 /// Adds the deepest regions at or below \p Loop to \p Found.
 void findRegions(const Model &M, unsigned Array, const LoopPlace &Loop,
-                 std::vector<Region> &Found) {
+                 Reuser By, std::vector<Region> &Found) {
   std::map<int, LoopPlace> Inner;
   for (const Use &U : findUses(M, Array, Loop))
     if (U.Cells->IsWrite && U.Owner->depth() > Loop.size())
@@ -162,10 +166,26 @@ void findRegions(const Model &M, unsigned Array, const LoopPlace &Loop,
           ArrayRef(U.Owner->Position).take_front(Loop.size() + 1));
   size_t Before = Found.size();
   for (const LoopPlace &Child : make_second_range(Inner))
-    findRegions(M, Array, Child, Found);
+    findRegions(M, Array, Child, By, Found);
   if (Found.size() == Before && !Loop.empty())
-    if (std::optional<Region> Here = findRegionAt(M, Array, Loop))
+    if (std::optional<Region> Here = findRegionAt(M, Array, Loop, By))
       Found.push_back(*Here);
+}
+
+/// The regions of a work array, which each step of time fills afresh and whose
+/// values never leave an iteration of a region; none for any other array.
+std::vector<Region> findWorkRegions(const Model &M, unsigned Array) {
+  std::vector<Region> Regions;
+  if (M.Arrays[Array].IsTemporary || M.Arrays[Array].Rank < 2)
+    return Regions;
+  std::vector<Use> Uses = findUses(M, Array, {});
+  if (any_of(Uses, [](const Use &U) { return !U.Cells->IsWrite; }))
+    findRegions(M, Array, {}, Reuser::AnOuterLoop, Regions);
+  for (const Use &U : Uses)
+    if (none_of(Regions,
+                [&](const Region &R) { return isInside(*U.Owner, R.Loop); }))
+      return {};
+  return Regions;
 }
 
 std::string makeUniqueName(const Model &M, const std::string &Stem) {
@@ -312,7 +332,9 @@ void isochron::privatiseStorage(Model &M) {
     // Each round can free only loops further out than the one before.
     while (true) {
       std::vector<Region> Regions;
-      findRegions(M, Array, {}, Regions);
+      findRegions(M, Array, {}, Reuser::Itself, Regions);
+      if (Regions.empty())
+        Regions = findWorkRegions(M, Array);
       if (Work.failed())
         return;
       if (Regions.empty())

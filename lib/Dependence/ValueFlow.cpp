@@ -18,15 +18,8 @@ struct Reference {
 
   /// Orders the accesses of one instance.
   size_t step() const {
-    const std::vector<Operation> &Body = statement().Body;
-    if (Body.empty())
-      return access().IsWrite;
-    return find_if(Body,
-                   [&](const Operation &Op) {
-                     return Op.Ref == Position && (Op.Kind == Operation::Load ||
-                                                   Op.Kind == Operation::Store);
-                   }) -
-           Body.begin();
+    return statement().Body.empty() ? access().IsWrite
+                                    : statement().placeOf(Position);
   }
 };
 

@@ -1,7 +1,9 @@
 // Pivots go in blocks, and the rows outside a block get register tiles.
 // DEFINE: %{run} = %same-output %s %kernel-h -fno-discard-value-names \
 // DEFINE:   -isochron-force -isochron-print=plan
-// RUN: %{run} -isochron-target=cpu,multicore | FileCheck %s
+// RUN: %{run} -isochron-vector-bits=512 -isochron-vector-registers=32 \
+// RUN:   -isochron-l1-bytes=49152 -isochron-l2-bytes=1048576 | FileCheck %s
+// RUN: %{run} -isochron-target=multicore
 // RUN: %if avx512f %{ %{run} -march=x86-64-v4 %}
 
 // CHECK-LABEL: plan of a nest in shortest

@@ -23,6 +23,8 @@ namespace isochron {
 /// whose iterations every read follows a certain write. Subscripts that the
 /// iterators determine are dropped. An array, unlike a scalar, is copied only
 /// along a loop that appears in some subscript, never for each step of time.
+/// A matrix that only an outer loop reuses is copied too if no value leaves the
+/// copies, which can then shrink to fit a cache.
 ///
 /// Statements stay in textual order, so they may be renumbered. Existing arrays
 /// keep their positions. Out of budget, \p M stays valid.
