@@ -39,10 +39,6 @@ enum Stage : uint8_t { CopyBefore, Above, Block, CopyAfter, Below };
 
 } // namespace
 
-static isl::aff iteratorOf(const Statement &S, unsigned Level) {
-  return AffineForm::iterator(Level, S.depth()).on(S);
-}
-
 static bool selectsRow(const Statement &S, const Access &A, unsigned Dim,
                        unsigned Level) {
   return S.Domain.is_subset(A.Subscripts[Dim].eq_set(iteratorOf(S, Level)))

@@ -1,5 +1,6 @@
 #include "isochron/Dependence/Storage.h"
 #include "isochron/Dependence/Dependences.h"
+#include "isochron/Model/Instances.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -195,10 +196,6 @@ std::string makeUniqueName(const Model &M, const std::string &Stem) {
        any_of(M.Arrays, HasName) || any_of(M.Statements, HasName); ++Suffix)
     Name = Stem + utostr(Suffix);
   return Name;
-}
-
-isl::pw_aff iteratorOf(const Statement &S, unsigned Which) {
-  return AffineForm::iterator(Which, S.depth()).on(S);
 }
 
 /// The temporary array that stands for another in one region.

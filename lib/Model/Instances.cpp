@@ -1,6 +1,11 @@
 #include "isochron/Model/Instances.h"
+#include "isochron/Model/Schedule.h"
 
 using namespace isochron;
+
+isl::aff isochron::iteratorOf(const Statement &S, unsigned Level) {
+  return AffineForm::iterator(Level, S.depth()).on(S);
+}
 
 Statement isochron::reindex(Statement S, const std::string &Name,
                             const isl::set &Domain,

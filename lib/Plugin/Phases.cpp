@@ -1,6 +1,7 @@
 #include "isochron/Plugin/Phases.h"
 #include "isochron/Check/Checker.h"
 #include "isochron/CodeGen/GpuEmitter.h"
+#include "isochron/Dependence/InPlace.h"
 #include "isochron/Dependence/Listing.h"
 #include "isochron/Dependence/PartialResults.h"
 #include "isochron/Dependence/PivotBlocks.h"
@@ -110,6 +111,7 @@ private:
       if (Opts.Target != TargetKind::Gpu && !givesTimeRows(Opts.Scheduler))
         blockPivots(M);
       privatiseStorage(M);
+      accumulateInPlace(M);
     });
     show(Printed::Model, "model", [&] { print(errs(), M); });
 

@@ -7,6 +7,8 @@
 
 namespace isochron {
 
+isl::aff iteratorOf(const Statement &S, unsigned Level);
+
 /// A statement called \p Name, each of whose instances in \p Domain does what
 /// \p Original of it does in \p S. Iterators and Position are left as they are.
 Statement reindex(Statement S, const std::string &Name, const isl::set &Domain,
