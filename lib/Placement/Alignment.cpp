@@ -27,6 +27,9 @@ struct Home {
   unsigned Axis = 0, Dimension = 0;
   int Sign = 1;
   AffineForm Offset;
+  /// It was taken from a read, such as one of a stencil's, so a write may still
+  /// shift it a little.
+  bool IsLoose = false;
 };
 
 /// An access, as far as it is affine.
@@ -187,7 +190,8 @@ private:
     AffineForm Gap = addMultiple(Wanted->Offset, Share.Offset, -1);
     if (any_of(Gap.Parameters, [](int64_t C) { return C != 0; }))
       return 1;
-    return std::min(1.0, HaloShare * std::abs(double(Gap.Constant)));
+    double Halo = std::min(1.0, HaloShare * std::abs(double(Gap.Constant)));
+    return Homes[U.Array]->IsLoose && Halo < 1 ? Halo / 4 : Halo;
   }
 
   /// The share of its own time that a phase loses by being cut this way.
@@ -258,12 +262,15 @@ private:
     for (const Use &U : Uses[Which]) {
       AffineForm Owner = addMultiple(
           Share.Offset, rowOf(Which, Share.OwnerRow, U.Statement), Share.Sign);
+      if (U.IsWrite && Homes[U.Array] && Homes[U.Array]->IsLoose &&
+          distantShare(Which, Share, U) < 1)
+        Homes[U.Array].reset();
       for (auto [Dim, Subscript] : enumerate(U.Subscripts))
         if (Subscript && !Homes[U.Array])
           if (std::optional<Relation> Found = relate(Owner, *Subscript);
               Found && Found->Sign != 0)
             Homes[U.Array] = {Share.Axis, unsigned(Dim), Found->Sign,
-                              Found->Offset};
+                              Found->Offset, !U.IsWrite};
     }
   }
 

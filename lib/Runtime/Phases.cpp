@@ -7,10 +7,12 @@ namespace isochron::runtime {
 namespace {
 
 /// Each block of an uneven axis has about this much work in a phase.
-constexpr Int CyclesPerBlock = 8000, GrainsPerBlock = 2, MostRounds = 8;
+constexpr Int CyclesPerBlock = 20000, GrainsPerBlock = 2, MostRounds = 8;
 /// A pipeline has this many stages for each member that must wait for it to
 /// fill, and a needless one is not worth more members than MostPipelined.
 constexpr Int StagesPerMember = 8, MostPipelined = 4;
+/// A stage cuts rows of memory short, so it needs more work than other pieces.
+constexpr Int CyclesPerStage = 12000;
 
 struct Team {
   const TeamNest &Nest;
@@ -100,8 +102,9 @@ static Partition cutStages(const TeamPhase &Phase, const TileBand &Band,
   if (Row == NoRow || isEmpty(Band, Bounds))
     return {0, 0, 1, 1};
   Partition Stages = {Bounds.Low[Row], Bounds.High[Row], Band.Grain[Row], 1};
-  Stages.Count = max(1, min(min(Stages.grains(), BlockCycles / CyclesPerPiece),
-                            StagesPerMember * (Members - 1)));
+  Int Wanted =
+      min(BlockCycles / CyclesPerStage, StagesPerMember * (Members - 1));
+  Stages.Count = min(Stages.grains(), max(2 * Members, Wanted));
   return Stages;
 }
 

@@ -27,7 +27,6 @@ struct Strips {
   const void *Frame;
   const Box &Bounds;
   const Workspace &Space;
-  Int Planned;
   Counter *Progress = nullptr;
 
   Int steps() const { return Bounds.High[0] - Bounds.Low[0] + 1; }
@@ -38,18 +37,20 @@ struct Strips {
     return Bounds.High[Band.SlidingRow] - Band.Drift * Bounds.High[0];
   }
 
-  /// Strips for fewer threads than were planned for are only longer.
-  Partition cut(Int Threads) const {
-    Int Grain = Band.Grain[Band.SlidingRow];
-    while (Grain > 1 && Grain * SlidesPerStrip * Planned > high() - low() + 1)
-      Grain /= 2;
-    return {low(), high(), Grain, Threads};
-  }
+  Int length(Int Threads) const { return (high() - low() + 1) / Threads; }
 
   /// The time steps in a stage; zero if the strips are too short.
   Int height(Int Threads) const {
     return min(min(Band.Size[0], max(1, steps() / (WantedStages * Threads))),
-               cut(Threads).shortestPiece() / (SlidesPerStrip * Band.Drift));
+               length(Threads) / (SlidesPerStrip * Band.Drift));
+  }
+
+  /// Strips end on multiples of this, so that none has a part of a gang.
+  Int grain(Int Threads) const {
+    Int Grain = Band.Grain[Band.SlidingRow];
+    while (Grain * SlidesPerStrip > length(Threads))
+      Grain /= 2;
+    return Grain;
   }
 
   /// Whether, in the first and the last eighth of the time, the instances reach
@@ -75,9 +76,8 @@ struct Strips {
   }
 
   void work(Int Thread, Int Threads) const {
-    Partition Data = cut(Threads);
-    Int Row = Band.SlidingRow, Height = height(Threads);
-    Int Edge = divideUp(Band.Drift * Height, Data.Grain) * Data.Grain;
+    Int Row = Band.SlidingRow, Height = height(Threads), Grain = grain(Threads);
+    Int Edge = divideUp(Band.Drift * Height, Grain) * Grain;
     bool IsFirst = Thread == 0, IsLast = Thread + 1 == Threads;
     Box Part = Bounds;
     auto Run = [&](Int Begin, Int End) {
@@ -89,11 +89,13 @@ struct Strips {
     for (Int Stage = 0; Stage * Height < steps(); ++Stage) {
       Part.Low[0] = Bounds.Low[0] + Stage * Height;
       Part.High[0] = min(Part.Low[0] + Height - 1, Bounds.High[0]);
-      // Whole grains, so that no thread is left with a part of a gang.
-      Int Slid = Band.Drift * (Stage * Height + Height / 2);
-      Int Shift = Band.Drift * Bounds.Low[0] + Slid - Slid % Data.Grain;
-      Int Begin = IsFirst ? Bounds.Low[Row] : Data.start(Thread) + Shift;
-      Int End = IsLast ? Bounds.High[Row] + 1 : Data.start(Thread + 1) + Shift;
+      auto Start = [&](Int Strip) {
+        Int Exact = Strip * length(Threads) +
+                    Band.Drift * (Stage * Height + Height / 2);
+        return Bounds.Low[Row] + (Exact + Grain / 2) / Grain * Grain;
+      };
+      Int Begin = IsFirst ? Bounds.Low[Row] : Start(Thread);
+      Int End = IsLast ? Bounds.High[Row] + 1 : Start(Thread + 1);
       if (!IsFirst) {
         Progress[Thread - 1].await(2 * Stage + 2);
         Run(Begin, Begin + Edge);
@@ -109,12 +111,12 @@ struct Strips {
     }
   }
 
-  bool suits(Int Cycles) const {
-    Int Height = height(Planned);
+  bool suits(Int Threads, Int Cycles) const {
+    Int Height = height(Threads);
     if (Height == 0 || Cycles == Unlimited)
       return Height != 0;
-    return steps() / Height >= FewestStages * (Planned - 1) &&
-           Cycles / steps() / Planned * Height >= 2 * CyclesPerPiece;
+    return steps() / Height >= FewestStages * (Threads - 1) &&
+           Cycles / steps() / Threads * Height >= 2 * CyclesPerPiece;
   }
 };
 
@@ -122,13 +124,13 @@ struct Strips {
 
 bool runSliding(const TileBand &Band, const void *Frame, const Box &Bounds,
                 const Workspace &Space, Int Cycles) {
-  Strips Job = {Band, Frame, Bounds, Space, 1};
+  Strips Job = {Band, Frame, Bounds, Space};
   if (Band.Drift == 0 || Job.high() < Job.low())
     return false;
-  Int &Threads = Job.Planned = countLockstepThreads(Space, Cycles);
+  Int Threads = countLockstepThreads(Space, Cycles);
   if (Cycles != Unlimited && Cycles / Job.steps() / Threads > LongestLockstep)
     return false;
-  while (Threads > 1 && !Job.suits(Cycles))
+  while (Threads > 1 && !Job.suits(Threads, Cycles))
     Threads -= divideUp(Threads, 8);
   if (Threads < 2 || !Job.keepsItsExtent())
     return false;

@@ -9,20 +9,27 @@ struct Team {
   TeamWork Work;
   void *Job;
   Int FloatingPointMode;
-  int Errno;
+  int Errno, Exceptions;
 };
 
 } // namespace
 
 static void runMember(int * /*GlobalThread*/, const int *Thread, Team *T) {
   Int OwnMode = 0;
+  int OwnExceptions = 0, Raised = 0;
   fegetmode(&OwnMode);
+  fegetexceptflag(&OwnExceptions, AllExceptions);
   fesetmode(&T->FloatingPointMode);
+  fesetexceptflag(&Raised, AllExceptions);
   SavedErrno Errno;
   Errno.Location = 0;
   T->Work(T->Job, *Thread, omp_get_num_threads());
   if (Errno.Location)
     __atomic_store_n(&T->Errno, Errno.Location, __ATOMIC_RELAXED);
+  fegetexceptflag(&Raised, AllExceptions);
+  if (Raised & ~__atomic_load_n(&T->Exceptions, __ATOMIC_RELAXED))
+    __atomic_fetch_or(&T->Exceptions, Raised, __ATOMIC_RELAXED);
+  fesetexceptflag(&OwnExceptions, AllExceptions);
   fesetmode(&OwnMode);
 }
 
@@ -31,7 +38,8 @@ void runOnTeam(Int Threads, TeamWork Work, void *Job) {
   static const OpenMPLocation Here = {0, CalledFromC, 0, 0,
                                       ";isochron;isochron;0;0;;"};
   SavedErrno Errno;
-  Team T = {Work, Job, 0, Errno.Value};
+  Team T = {Work, Job, 0, Errno.Value, 0};
+  fegetexceptflag(&T.Exceptions, AllExceptions);
   fegetmode(&T.FloatingPointMode);
   __kmpc_push_num_threads(&Here, __kmpc_global_thread_num(&Here),
                           static_cast<int>(Threads));
@@ -40,6 +48,7 @@ void runOnTeam(Int Threads, TeamWork Work, void *Job) {
                        reinterpret_cast<void *>(runMember)),
                    &T);
   Errno.Value = T.Errno;
+  fesetexceptflag(&T.Exceptions, AllExceptions);
 }
 
 Int countLockstepThreads(const Workspace &Space, Int Cycles) {

@@ -1,89 +1,11 @@
 #include "Bodies.h"
-#include "isochron/Check/Checker.h"
-#include "gtest/gtest.h"
+#include "Plans.h"
 
 using namespace isochron;
+using namespace isochron::plans;
 using namespace llvm;
 
 namespace {
-
-const AffineForm I{{1}}, J{{0, 1}}, K{{0, 0, 1}}, MinusI{{-1}}, MinusJ{{0, -1}};
-
-PlanNode statement(unsigned Which = 0) {
-  return {PlanNode::Statement, {Which}};
-}
-
-PlanNode sequence(std::vector<PlanNode> Children) {
-  PlanNode Node{PlanNode::Sequence};
-  for (const PlanNode &Child : Children)
-    append_range(Node.Statements, Child.Statements);
-  sort(Node.Statements);
-  Node.Children = std::move(Children);
-  return Node;
-}
-
-PlanNode around(PlanNode::NodeKind Kind, ArrayRef<AffineForm> Forms,
-                const PlanNode &Child) {
-  PlanNode Node{
-      Kind, Child.Statements, std::vector<Row>(Forms.size()), {Child}};
-  for (auto [R, Form] : zip(Node.Rows, Forms))
-    for (unsigned Which : Child.Statements)
-      R[Which] = Form;
-  return Node;
-}
-
-PlanNode loop(const AffineForm &Form, const PlanNode &Child = statement()) {
-  return around(PlanNode::Loop, Form, Child);
-}
-
-PlanNode jam(const AffineForm &Form, unsigned Width,
-             const PlanNode &Child = statement()) {
-  PlanNode Node = loop(Form, Child);
-  Node.Step = PlanNode::Jam;
-  Node.Width = Width;
-  return Node;
-}
-
-PlanNode lanes(const AffineForm &Form, unsigned Width,
-               const PlanNode &Child = statement()) {
-  PlanNode Node = jam(Form, Width, Child);
-  Node.Step = PlanNode::Lanes;
-  Node.VectorLength = Width;
-  return Node;
-}
-
-PlanNode tiles(ArrayRef<AffineForm> Forms, int64_t Size,
-               const PlanNode &Child) {
-  PlanNode Node = around(PlanNode::Tiles, Forms, Child);
-  Node.Extents.assign(Forms.size(), {Size});
-  return Node;
-}
-
-PlanNode threaded(PlanNode Node, std::optional<unsigned> ParallelRow = {}) {
-  Node.IsThreaded = true;
-  if (ParallelRow)
-    Node.Extents[*ParallelRow].IsParallel = true;
-  return Node;
-}
-
-PlanNode keeping(unsigned Operation, PlanNode Node) {
-  Node.Kept.push_back({0, Operation});
-  return Node;
-}
-
-PlanNode packing(unsigned Operation, PlanNode Node) {
-  Node.Packed.push_back({0, Operation});
-  return Node;
-}
-
-/// Whether the verdict on \p Root holds \p Phrase; a legal plan's is "legal".
-testing::AssertionResult says(const Model &M, const PlanNode &Root,
-                              StringRef Phrase) {
-  Error E = checkPlan(M, cantFail(computeDependences(M)), Root);
-  std::string Verdict = E ? toString(std::move(E)) : "legal";
-  return testing::AssertionResult(StringRef(Verdict).contains(Phrase))
-         << Verdict;
-}
 
 /// "Write = Reads" over a square.
 Model square(const std::string &Write, ArrayRef<std::string> Reads,

@@ -205,6 +205,28 @@ TEST(Threads, LongPipelineReusesItsCounters) {
   Nest.expectContractKept();
 }
 
+TEST(Threads, SlideWithTheirData) {
+  std::mt19937 Random(2);
+  for (int Trial = 0; Trial < 20; ++Trial) {
+    SCOPED_TRACE(Trial);
+    Int Steps = 1 + Random() % 150, Threads = 2 + Random() % 3;
+    DiagonalBand Nest({Steps, Steps}, 64, 1 + Random() % 8);
+    Nest.Width = 40 + Random() % 20;
+    Nest.Bounds.Low[1] -= Nest.Width;
+    Nest.Bounds.High[1] += Nest.Width;
+    Nest.Band.SlidingRow = Nest.Band.Drift = 1;
+    Nest.run(Threads);
+    Nest.expectContractKept();
+    // Data at one end is always run by the same thread.
+    std::set<char *> AtLowEnd;
+    for (const Visit &V : Nest.Visits)
+      if (V.Tile.Low[1] <= V.Tile.Low[0] - Nest.Width)
+        AtLowEnd.insert(V.Private);
+    EXPECT_EQ(AtLowEnd.size(), 1u);
+    EXPECT_EQ(Nest.countThreads(), size_t(Threads));
+  }
+}
+
 TEST(Threads, FinishWhenFewerAreGranted) {
   for (Int ParallelRows : {0, 1}) {
     DiagonalBand Inner({20, 20}, 2), Outer({2, 1}, 1);

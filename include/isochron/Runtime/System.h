@@ -19,7 +19,7 @@ struct Duration {
   long Seconds, Nanoseconds;
 };
 
-constexpr int AdviseHugePages = 14;
+constexpr int AdviseHugePages = 14, AllExceptions = 0x3f;
 constexpr int Level1DataCacheSize = 188, Level2CacheSize = 191;
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
@@ -40,6 +40,9 @@ int *__errno_location();
 /// femode_t takes at most 64 bits.
 int fegetmode(Int *Mode);
 int fesetmode(const Int *Mode);
+/// fexcept_t takes at most 32 bits, one for each exception.
+int fegetexceptflag(int *Flags, int Which);
+int fesetexceptflag(const int *Flags, int Which);
 
 int omp_in_parallel();
 int omp_get_max_threads();

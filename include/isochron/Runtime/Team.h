@@ -23,8 +23,8 @@ using TeamWork = void (*)(void *Job, Int Thread, Int Granted);
 
 /// Calls \p Work once on each of at most \p Threads threads, numbered from 0,
 /// and waits for them. Fewer may be granted, down to the caller alone. They run
-/// in the caller's floating-point modes, and an errno that one sets becomes the
-/// caller's.
+/// in the caller's floating-point modes, and an errno or an exception flag that
+/// one sets becomes the caller's.
 void runOnTeam(Int Threads, TeamWork Work, void *Job);
 
 } // namespace isochron::runtime

@@ -25,7 +25,7 @@ NOINLINE void kernel(int steps, int n, double x[n][n], double y[n][n],
 
 int main(int argc, char **argv) {
   k_init(argc, argv);
-  int steps = k_size(1500, 7), n = k_size(96, 37);
+  int steps = k_size(4000, 7), n = k_size(96, 37);
   size_t cells = (size_t)n * n;
   void *x = k_doubles(cells, 0, 1), *y = k_doubles(cells, 0, 1),
        *z = k_doubles(cells, 0, 1);
