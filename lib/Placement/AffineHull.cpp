@@ -14,10 +14,13 @@ Expected<AffineHull> isochron::findAffineHull(const isl::set &Set) {
   unsigned Size = 1 + Hull->front().Dimension;
   std::vector<IntVector> Normals = Hull->front().Equalities;
   std::optional<std::vector<IntVector>> Span = findKernel(Normals, Size);
-  for (int Fixed = 0; Fixed <= isl_set_dim(Set.get(), isl_dim_param); ++Fixed)
+  Normals.emplace_back(Size)[0] = 1;
+  std::optional<std::vector<IntVector>> Growth = findKernel(Normals, Size);
+  for (int Fixed = 1; Fixed <= isl_set_dim(Set.get(), isl_dim_param); ++Fixed)
     Normals.emplace_back(Size)[Fixed] = 1;
   std::optional<std::vector<IntVector>> Directions = findKernel(Normals, Size);
-  if (!Span || !Directions)
+  if (!Span || !Growth || !Directions)
     return refuse("an affine hull has too large coefficients");
-  return AffineHull{std::move(*Span), std::move(*Directions)};
+  return AffineHull{std::move(*Span), std::move(*Directions),
+                    std::move(*Growth)};
 }

@@ -13,6 +13,17 @@ static void addMultiple(IntVector &Sum, ArrayRef<int64_t> V, int64_t Factor) {
     Entry += Factor * Step;
 }
 
+/// The starts of \p Time that end in a row that moves \p Site, then all of it.
+static SmallVector<ArrayRef<Row>> prefixesOn(unsigned Site,
+                                             ArrayRef<Row> Time) {
+  SmallVector<ArrayRef<Row>> Prefixes;
+  for (size_t Length = 1; Length < Time.size(); ++Length)
+    if (!isZero(Time[Length - 1].at(Site).Iterators))
+      Prefixes.push_back(Time.take_front(Length));
+  Prefixes.push_back(Time);
+  return Prefixes;
+}
+
 Expected<AllocationSpace>
 AllocationSpace::create(const PlacementProblem &Problem,
                         unsigned GridDimension) {
@@ -31,8 +42,22 @@ AllocationSpace::create(const PlacementProblem &Problem,
   AllocationSpace All;
   for (unsigned Entry = 0; Entry < Shape.Size; ++Entry)
     All.Basis.emplace_back(Shape.Size)[Entry] = 1;
+  All.Origins.assign(GridDimension, IntVector(Shape.Size));
   All.Shape = std::make_shared<Layout>(std::move(Shape));
   return All;
+}
+
+void AllocationSpace::pin(ArrayRef<Row> Rows) {
+  for (auto [R, Origin] : zip(Rows, Origins))
+    for (const auto &[Which, Form] : R) {
+      const Site &S = Shape->Sites[Which];
+      Origin[S.Start] = Form.Constant;
+      copy(Form.Parameters, Origin.begin() + S.Start + 1);
+      copy(Form.Iterators, Origin.begin() + S.FirstIterator);
+      erase_if(Basis, [&](ArrayRef<int64_t> V) {
+        return !isZero(V.slice(S.Start, S.FirstIterator + S.Depth - S.Start));
+      });
+    }
 }
 
 bool AllocationSpace::requireOrthogonal(ArrayRef<int64_t> Normal) {
@@ -49,11 +74,19 @@ bool AllocationSpace::requireOrthogonal(ArrayRef<int64_t> Normal) {
         (Pivot == Basis.end() || Preference(*It) <= Preference(*Pivot)))
       Pivot = It;
   if (Pivot == Basis.end())
-    return true;
+    return all_of(Origins, [&](auto &V) { return dot(V, Normal) == 0; });
   IntVector Removed = std::move(*Pivot);
   Basis.erase(Pivot);
 
   int64_t Scale = dot(Removed, Normal);
+  for (IntVector &V : Origins) {
+    int64_t Excess = dot(V, Normal);
+    if (Excess % Scale != 0 || std::abs(Excess) > LargestEntry)
+      return false;
+    addMultiple(V, Removed, -Excess / Scale);
+    if (maxNorm(V) > LargestEntry)
+      return false;
+  }
   for (IntVector &V : Basis) {
     int64_t Excess = dot(V, Normal);
     if (Excess == 0)
@@ -129,11 +162,14 @@ bool AllocationSpace::fillsGrid() const { return !findBlindness({}); }
 
 std::optional<AllocationSpace::Blindness>
 AllocationSpace::findBlindness(ArrayRef<Row> Time) const {
-  for (unsigned Which : seq(Shape->NumComputing)) {
-    std::vector<IntVector> Unseen;
-    if (rankOn(Which, Basis, Time, &Unseen) < fullRankOn(Which, Time))
-      return Blindness{Which, std::move(Unseen)};
-  }
+  std::vector<IntVector> All = Basis;
+  append_range(All, Origins);
+  for (unsigned Which : seq(Shape->NumComputing))
+    for (ArrayRef<Row> Outer : prefixesOn(Which, Time)) {
+      std::vector<IntVector> Unseen;
+      if (rankOn(Which, All, Outer, &Unseen) < fullRankOn(Which, Outer))
+        return Blindness{Which, std::move(Unseen)};
+    }
   return std::nullopt;
 }
 
@@ -141,8 +177,9 @@ AllocationSpace::findBlindness(ArrayRef<Row> Time) const {
 /// drop only for a few multiples of a vector, so a few are tried.
 class AllocationSpace::RowPicker {
 public:
-  RowPicker(const AllocationSpace &Space, ArrayRef<Row> Time)
-      : Space(Space), Shape(*Space.Shape), Time(Time) {
+  /// If \p IsSparing, only the outermost time counts, which leaves rows simple.
+  RowPicker(const AllocationSpace &Space, ArrayRef<Row> Time, bool IsSparing)
+      : Space(Space), Shape(*Space.Shape), Time(Time), IsSparing(IsSparing) {
     for (const IntVector &V : Space.Basis) {
       Step Next{V};
       for (auto [Which, S] : enumerate(Shape.Sites))
@@ -165,7 +202,7 @@ public:
   }
 
   void addRow() {
-    Rows.emplace_back(Shape.Size);
+    Rows.push_back(Space.Origins[Rows.size()]);
     // Steps that gain on time alone come first, so that none is taken along a
     // dimension that time already uses, only to need another on top.
     for (bool IsThorough : {false, true})
@@ -191,11 +228,16 @@ private:
   unsigned score(const Step &Next, bool IsThorough) const {
     unsigned Sum = 0;
     for (unsigned Which : Next.Sites)
-      if (Which < Shape.NumComputing)
-        Sum += (IsThorough ? Space.rankOn(Which, Rows, {}) : 0) +
-               Space.rankOn(Which, Rows, Time);
-      else if (Next.Sites.front() >= Shape.NumComputing)
+      if (Which < Shape.NumComputing) {
+        Sum += IsThorough ? Space.rankOn(Which, Rows, {}) : 0;
+        for (ArrayRef<Row> Outer : prefixesOn(Which, Time)) {
+          Sum += Space.rankOn(Which, Rows, Outer);
+          if (IsSparing)
+            break;
+        }
+      } else if (Next.Sites.front() >= Shape.NumComputing) {
         Sum += Space.rankOn(Which, Rows, {});
+      }
     return Sum;
   }
 
@@ -213,12 +255,19 @@ private:
   const AllocationSpace &Space;
   const Layout &Shape;
   ArrayRef<Row> Time;
+  bool IsSparing;
   std::vector<Step> Steps;
 };
 
 std::optional<std::vector<Row>>
 AllocationSpace::pickRows(ArrayRef<Row> Time) const {
-  RowPicker Picker(*this, Time);
+  std::optional<std::vector<Row>> Simple = pickRows(Time, /*IsSparing=*/true);
+  return Simple || Time.size() < 2 ? Simple : pickRows(Time, false);
+}
+
+std::optional<std::vector<Row>>
+AllocationSpace::pickRows(ArrayRef<Row> Time, bool IsSparing) const {
+  RowPicker Picker(*this, Time, IsSparing);
   while (Picker.Rows.size() < Shape->GridDimension)
     Picker.addRow();
   for (unsigned Which : seq(Shape->NumComputing))

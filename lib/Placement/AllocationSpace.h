@@ -16,8 +16,13 @@ public:
   static llvm::Expected<AllocationSpace> create(const PlacementProblem &Problem,
                                                 unsigned GridDimension);
 
+  /// Fixes the rows on the sites that \p Rows have forms for. No equation may
+  /// join them to other sites yet.
+  void pin(llvm::ArrayRef<Row> Rows);
+
   /// Keeps the rows in which reader minus emitter is orthogonal to \p Vectors,
-  /// which have the entries of T.Hull. Returns false on overflow.
+  /// which have the entries of T.Hull. Returns false if none is left, or on
+  /// overflow.
   bool align(const Transfer &T, llvm::ArrayRef<IntVector> Vectors);
 
   /// Keeps the rows that do not change along \p Direction on \p Site.
@@ -27,7 +32,8 @@ public:
   bool fillsGrid() const;
 
   /// A site on which no choice of rows has full rank together with some times,
-  /// and the directions that neither sees.
+  /// and the directions that neither sees. The outer times count by themselves
+  /// too: a grid that follows one of them keeps most of its processors idle.
   struct Blindness {
     unsigned Site;
     std::vector<IntVector> Directions;
@@ -50,6 +56,9 @@ private:
   };
   class RowPicker;
 
+  std::optional<std::vector<Row>> pickRows(llvm::ArrayRef<Row> Time,
+                                           bool IsSparing) const;
+
   bool requireOrthogonal(llvm::ArrayRef<int64_t> Normal);
 
   /// The dimension of the part of site \p Which that the rows tell apart; the
@@ -61,7 +70,8 @@ private:
   unsigned fullRankOn(unsigned Which, llvm::ArrayRef<Row> Time) const;
 
   std::shared_ptr<const Layout> Shape;
-  std::vector<IntVector> Basis;
+  /// Row D is Origins[D] plus a combination of Basis.
+  std::vector<IntVector> Origins, Basis;
 };
 
 } // namespace isochron

@@ -1,7 +1,6 @@
 #include "isochron/Placement/Placement.h"
-#include "AllocationSpace.h"
+#include "Search.h"
 #include "Timing.h"
-#include "isochron/Support/Refusal.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -10,263 +9,103 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned long PlacementOperations = 30'000'000;
+/// A larger problem is searched in windows of WindowSites, each of which gets
+/// this share of the work.
+constexpr unsigned MostSitesAtOnce = 16, WindowSites = 6, WindowShare = 16;
 
-struct Node {
-  AllocationSpace Allocations;
-  TimingDemands Demands;
-  std::vector<Row> Time;
-};
-
-struct Branch {
-  Choice Taken;
-  CommunicationCost Cost;
-  /// What the allocations must be orthogonal to.
-  ArrayRef<IntVector> Normals;
-  std::vector<DependenceCone> Spread;
-};
-
-/// The choices for one transfer, cheapest first.
-struct Level {
-  unsigned Transfer = 0;
-  std::vector<Branch> Branches;
-  /// No leaf pays less for this level and those below.
-  CommunicationCost LeastFromHere;
-};
-
-CommunicationCost costOf(const Transfer &T, Strategy How, size_t Length) {
-  CommunicationCost Cost{IntVector(Length), IntVector(Length)};
-  if (How == Strategy::Shifted || How == Strategy::ShiftedSpread)
-    ++Cost.Local[T.EmissionDimension];
-  if (How == Strategy::Distant)
-    ++Cost.Distant[T.EmissionDimension];
-  if (How >= Strategy::Spread && !T.UtilizationVectors.empty())
-    ++Cost.Local[T.Hull.Directions.size()];
-  return Cost;
-}
-
-bool isUniformSelfTransfer(const Transfer &T) {
-  int Depth = T.Readers.range_tuple_dim().release();
-  return T.From == T.To &&
-         all_of(T.Hull.Directions, [&](ArrayRef<int64_t> Direction) {
-           return Direction.take_back(Depth) ==
-                  Direction.drop_back(Depth).take_back(Depth);
-         });
-}
-
-/// Whether \p Cones, each within one site, go backwards in none of \p Rows.
-bool goesForward(ArrayRef<DependenceCone> Cones, ArrayRef<Row> Rows) {
-  for (const DependenceCone &Cone : Cones)
-    for (const Row &R : Rows)
-      for (const IntVector &G : Cone.Points)
-        if (dot(R.at(Cone.Sink).Iterators, Cone.sink(G)) <
-            dot(R.at(Cone.Sink).Iterators, Cone.source(G)))
-          return false;
-  return true;
-}
-
-int64_t sumOfCoefficients(ArrayRef<Row> Rows) {
-  int64_t Sum = 0;
-  for (const Row &R : Rows)
-    for (const AffineForm &Form : make_second_range(R))
-      for (int64_t Coefficient : Form.Iterators)
-        Sum += std::abs(Coefficient);
-  return Sum;
-}
-
-class Search {
+/// Places a few sites at a time, next to those that are placed already. Each
+/// transfer is decided in the window that holds the later of its ends.
+class WindowedSearch {
 public:
-  Search(const PlacementProblem &Problem, const PlacementOptions &Options,
-         const TimingSolver &Timing, const Node &Root)
-      : Problem(Problem), Options(Options), Timing(Timing), Root(Root),
-        Path(Problem.Transfers.size()) {
-    size_t Length = 1;
-    for (const Transfer &T : Problem.Transfers)
-      Length = std::max(Length, T.Hull.Directions.size() + 1);
-    Free = {IntVector(Length), IntVector(Length)};
+  WindowedSearch(const PlacementProblem &Problem, PlacementOptions Options,
+                 std::vector<Row> Time)
+      : Problem(Problem), Options(Options),
+        Due(divideCeil(Problem.NumComputing, WindowSites)) {
+    this->Options.MaxWork /= WindowShare;
+    for (auto [Which, T] : enumerate(Problem.Transfers))
+      Due[std::max(T.To, T.From < Problem.NumComputing ? T.From : 0) /
+          WindowSites]
+          .push_back(Which);
+    Whole.Time = std::move(Time);
+    Whole.Space.resize(Options.GridDimension);
+    Whole.Unaligned.resize(Options.GridDimension);
+    Whole.Best.Choices.resize(Problem.Transfers.size());
   }
 
   Expected<Placement> run() {
-    if (Error E = makeLevels())
-      return E;
-    Spent = 0;
-    visit(Root, 0, Free);
-    if (!BestNode)
-      return refuse("the search for a placement exceeded its budget");
-    Result.IsComplete = !isOutOfBudget();
-    Result.Unaligned =
-        Root.Allocations.pickRows(Root.Time).value_or(Result.Space);
-    shortenSpreads();
-    return std::move(Result);
+    for (unsigned Window : seq<unsigned>(Due.size()))
+      if (Error E = place(Window))
+        return E;
+    // An input that nothing reads may be anywhere.
+    for (Row &R : concat<Row>(Whole.Space, Whole.Unaligned))
+      for (unsigned Site : seq<unsigned>(Problem.Sites.Statements.size()))
+        R.try_emplace(Site);
+    return std::move(Whole);
   }
 
 private:
-  Error makeLevels() {
-    for (auto [Which, T] : enumerate(Problem.Transfers)) {
-      Level &L = Levels.emplace_back(Level{unsigned(Which)});
-      auto Add = [&, &T = T](Choice C, ArrayRef<IntVector> Normals,
-                             std::vector<DependenceCone> Spread = {}) {
-        Branch B{C, costOf(T, C.How, Free.Local.size()), Normals,
-                 std::move(Spread)};
-        if (isOutOfBudget() || descend(Root, T, B))
-          L.Branches.push_back(std::move(B));
-      };
-      Add({Strategy::Aligned}, T.Hull.Span);
-      Add({Strategy::Shifted}, T.Hull.Directions);
-      for (auto [Position, V] : enumerate(T.Vertices)) {
-        auto Spread = Timing.findSpread(T, V);
-        if (!Spread)
-          return Spread.takeError();
-        Add({Strategy::Spread, unsigned(Position)}, V.Hull.Span, *Spread);
-        Add({Strategy::ShiftedSpread, unsigned(Position)}, V.Hull.Directions,
-            *Spread);
+  /// The forms of \p Rows on those of \p Sites that have one, by position.
+  static std::vector<Row> select(ArrayRef<Row> Rows, ArrayRef<unsigned> Sites) {
+    std::vector<Row> Selected(Rows.size());
+    for (auto [From, Into] : zip(Rows, Selected))
+      for (auto [Position, Site] : enumerate(Sites))
+        if (auto Form = From.find(Site); Form != From.end())
+          Into[Position] = Form->second;
+    return Selected;
+  }
+
+  Error place(unsigned Window) {
+    PlacementProblem Part{{Problem.Sites.Ctx, Problem.Sites.Context}};
+    std::vector<unsigned> Sites;
+    auto Include = [&](unsigned Site) -> unsigned {
+      if (!is_contained(Sites, Site)) {
+        Sites.push_back(Site);
+        Part.Sites.Statements.push_back(Problem.Sites.Statements[Site]);
       }
-      Add({Strategy::Distant}, {});
-      sort(L.Branches, [](const Branch &A, const Branch &B) {
-        return std::tie(A.Taken.How, A.Taken.Vertex) <
-               std::tie(B.Taken.How, B.Taken.Vertex);
-      });
-    }
-    auto Urgency = [&](const Level &L) {
-      const Transfer &T = Problem.Transfers[L.Transfer];
-      return std::tuple(!isUniformSelfTransfer(T), T.EmissionDimension,
-                        -int(L.Transfer));
+      return find(Sites, Site) - Sites.begin();
     };
-    sort(Levels, [&](auto &A, auto &B) { return Urgency(A) > Urgency(B); });
-    CommunicationCost Least = Free;
-    for (Level &L : reverse(Levels)) {
-      if (L.Branches.empty())
-        return refuse("no allocation has full rank");
-      L.LeastFromHere = Least += L.Branches.front().Cost;
+    for (unsigned Site :
+         seq(Window * WindowSites,
+             std::min((Window + 1) * WindowSites, Problem.NumComputing)))
+      Part.NumComputing = Include(Site) + 1;
+    for (unsigned Which : Due[Window]) {
+      Transfer &T = Part.Transfers.emplace_back(Problem.Transfers[Which]);
+      T.From = Include(T.From);
+      T.To = Include(T.To);
     }
+    Settled Given{select(Whole.Time, Sites), select(Whole.Space, Sites)};
+    Expected<Placement> Placed = searchTree(Part, Options, &Given);
+    if (!Placed)
+      return Placed.takeError();
+    for (unsigned Dim : seq(Options.GridDimension))
+      for (auto [Position, Site] : enumerate(Sites)) {
+        Whole.Space[Dim].try_emplace(Site, Placed->Space[Dim][Position]);
+        Whole.Unaligned[Dim].try_emplace(Site,
+                                         Placed->Unaligned[Dim][Position]);
+      }
+    for (auto [Which, Taken] : zip(Due[Window], Placed->Best.Choices))
+      Whole.Best.Choices[Which] = Taken;
+    Whole.Best.Cost += Placed->Best.Cost;
     return Error::success();
   }
 
-  /// Fewer rows are welcome, but more would give up parallelism.
-  bool reschedule(Node &N) {
-    if (isOutOfBudget())
-      return false;
-    Spent += (2 + Problem.NumComputing) * (2 + Problem.NumComputing);
-    std::optional<std::vector<Row>> Time =
-        Timing.solve(N.Demands, Root.Time.size());
-    if (Time)
-      N.Time = std::move(*Time);
-    return Time.has_value();
-  }
-
-  /// Makes time advance along one of the directions that nothing sees.
-  bool tilt(Node &N, const AllocationSpace::Blindness &Blind) {
-    for (const IntVector &Direction : Blind.Directions)
-      for (unsigned Row : reverse(seq<unsigned>(N.Time.size())))
-        for (const IntVector &Signed : {Direction, negated(Direction)}) {
-          N.Demands.Tilts.push_back({Blind.Site, Row, Signed});
-          if (reschedule(N))
-            return true;
-          N.Demands.Tilts.pop_back();
-        }
-    return false;
-  }
-
-  std::optional<Node> descend(Node N, const Transfer &T, const Branch &B) {
-    Spent += Problem.NumComputing;
-    if (!N.Allocations.align(T, B.Normals) || !N.Allocations.fillsGrid())
-      return std::nullopt;
-    append_range(N.Demands.Spreads, B.Spread);
-    if (!goesForward(B.Spread, N.Time)) {
-      N.Demands.Tilts.clear();
-      if (!reschedule(N))
-        return std::nullopt;
-    }
-    size_t MaxTilts =
-        N.Demands.Tilts.size() + Problem.NumComputing * Options.GridDimension;
-    while (auto Blind = N.Allocations.findBlindness(N.Time))
-      if (N.Demands.Tilts.size() == MaxTilts || !tilt(N, *Blind))
-        return std::nullopt;
-    return N;
-  }
-
-  bool isOutOfBudget() const { return Spent > Options.MaxWork; }
-
-  void visit(const Node &N, size_t Depth, const CommunicationCost &Paid) {
-    if (Depth == Levels.size())
-      return visitLeaf(N, Paid);
-    const Level &L = Levels[Depth];
-    for (const Branch &B : L.Branches) {
-      // Past the budget the descent is greedy, and ends at its first leaf.
-      if (isOutOfBudget() && Leaves > 0)
-        return;
-      CommunicationCost Cost = Paid;
-      CommunicationCost Least = Cost += B.Cost;
-      if (Depth + 1 < Levels.size())
-        Least += Levels[Depth + 1].LeastFromHere;
-      if (BestNode && !Options.ListLeaves && Result.Best.Cost < Least)
-        return;
-      Path[L.Transfer] = B.Taken;
-      if (std::optional<Node> Child =
-              descend(N, Problem.Transfers[L.Transfer], B))
-        visit(*Child, Depth + 1, Cost);
-    }
-  }
-
-  /// Of equal costs, the smallest coefficients fold best onto real processors.
-  void visitLeaf(const Node &N, const CommunicationCost &Cost) {
-    ++Leaves;
-    Spent += Problem.NumComputing * Problem.NumComputing;
-    std::optional<std::vector<Row>> Space = N.Allocations.pickRows(N.Time);
-    if (!Space)
-      return;
-    if (Options.ListLeaves)
-      Result.Leaves.push_back({Path, Cost});
-    auto Rank = [](const CommunicationCost &C, ArrayRef<Row> Time,
-                   ArrayRef<Row> Space) {
-      return std::pair(C, sumOfCoefficients(Time) + sumOfCoefficients(Space));
-    };
-    if (BestNode && !(Rank(Cost, N.Time, *Space) <
-                      Rank(Result.Best.Cost, Result.Time, Result.Space)))
-      return;
-    BestNode = N;
-    Result.Best = {Path, Cost};
-    Result.Time = N.Time;
-    Result.Space = std::move(*Space);
-  }
-
-  /// Spends what freedom is left on keeping the readers of a value together.
-  void shortenSpreads() {
-    for (const Level &L : Levels) {
-      const Transfer &T = Problem.Transfers[L.Transfer];
-      for (const IntVector &Direction : T.UtilizationVectors) {
-        AllocationSpace Flatter = BestNode->Allocations;
-        if (!Flatter.flatten(T.To, Direction) || !Flatter.fillsGrid())
-          continue;
-        if (std::optional<std::vector<Row>> Space =
-                Flatter.pickRows(Result.Time)) {
-          BestNode->Allocations = std::move(Flatter);
-          Result.Space = std::move(*Space);
-        }
-      }
-    }
-  }
-
   const PlacementProblem &Problem;
-  const PlacementOptions &Options;
-  const TimingSolver &Timing;
-  const Node &Root;
-  CommunicationCost Free;
-  std::vector<Level> Levels;
-  std::vector<Choice> Path;
-  uint64_t Spent = 0, Leaves = 0;
-  std::optional<Node> BestNode;
-  Placement Result;
+  PlacementOptions Options;
+  /// The transfers of each window.
+  std::vector<std::vector<unsigned>> Due;
+  Placement Whole;
 };
 
 } // namespace
 
 CommunicationCost &
 CommunicationCost::operator+=(const CommunicationCost &Other) {
-  for (auto [Mine, Theirs] : zip_equal(Distant, Other.Distant))
-    Mine += Theirs;
-  for (auto [Mine, Theirs] : zip_equal(Local, Other.Local))
-    Mine += Theirs;
+  for (auto Part : {&CommunicationCost::Distant, &CommunicationCost::Local}) {
+    IntVector &Mine = this->*Part;
+    Mine.resize(std::max(Mine.size(), (Other.*Part).size()));
+    for (auto [Sum, Theirs] : zip(Mine, Other.*Part))
+      Sum += Theirs;
+  }
   return *this;
 }
 
@@ -280,19 +119,13 @@ bool CommunicationCost::operator<(const CommunicationCost &Other) const {
 
 Expected<Placement> isochron::findPlacement(const PlacementProblem &Problem,
                                             const PlacementOptions &Options) {
-  Budget Work(Problem.Sites.Ctx.get(), PlacementOperations);
-  Expected<TimingSolver> Timing = TimingSolver::create(Problem);
-  if (!Timing)
-    return Timing.takeError();
-  std::optional<std::vector<Row>> Time = Timing->solve({}, UINT_MAX);
+  if (Problem.NumComputing <= MostSitesAtOnce || Options.ListLeaves ||
+      Problem.SharesSchedule)
+    return searchTree(Problem, Options);
+  Expected<std::vector<Row>> Time = scheduleInParts(Problem);
   if (!Time)
-    return refuse("no affine schedule was found to place the statements by");
-  Expected<AllocationSpace> All =
-      AllocationSpace::create(Problem, Options.GridDimension);
-  if (!All)
-    return All.takeError();
-  Node Root{std::move(*All), {}, std::move(*Time)};
-  return Search(Problem, Options, *Timing, Root).run();
+    return Time.takeError();
+  return WindowedSearch(Problem, Options, std::move(*Time)).run();
 }
 
 bool isochron::isBroadcast(const PlacementProblem &Problem, const Placement &P,

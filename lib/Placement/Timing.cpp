@@ -1,4 +1,5 @@
 #include "Timing.h"
+#include "isochron/Schedule/Feautrier.h"
 #include "isochron/Schedule/RowProgram.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -93,5 +94,37 @@ TimingSolver::solve(const TimingDemands &Demands, unsigned MaxRows) const {
       return std::nullopt;
     Rows.push_back(std::move(*Next));
   }
+  return Rows;
+}
+
+/// Writes the times of \p Node into \p Rows from \p Level on.
+static void addTimes(const ScheduleNode &Node, size_t Level,
+                     std::vector<Row> &Rows) {
+  bool IsSequence = Node.Kind == ScheduleNode::Sequence;
+  size_t Next = Level + (IsSequence ? 1 : Node.Rows.size());
+  Rows.resize(std::max(Rows.size(), Next));
+  for (auto [Offset, R] : enumerate(Node.Rows))
+    Rows[Level + Offset].insert(R.begin(), R.end());
+  for (auto [Position, Child] : enumerate(Node.Children)) {
+    if (IsSequence)
+      for (unsigned Site : Child.Statements)
+        Rows[Level][Site].Constant = int64_t(Position);
+    addTimes(Child, Next, Rows);
+  }
+}
+
+Expected<std::vector<Row>>
+isochron::scheduleInParts(const PlacementProblem &Problem) {
+  Model Computing = Problem.Sites;
+  Computing.Statements.resize(Problem.NumComputing);
+  Expected<ScheduleNode> Root =
+      findFeautrierSchedule(Computing, Problem.Causality);
+  if (!Root)
+    return Root.takeError();
+  std::vector<Row> Rows;
+  addTimes(*Root, 0, Rows);
+  for (Row &R : Rows)
+    for (unsigned Site : seq(Problem.NumComputing))
+      R.try_emplace(Site);
   return Rows;
 }

@@ -46,6 +46,11 @@ private:
   std::vector<DependenceCone> Causality;
 };
 
+/// Feautrier's schedule, which takes one strongly connected component at a
+/// time, as rows over all computing sites.
+llvm::Expected<std::vector<Row>>
+scheduleInParts(const PlacementProblem &Problem);
+
 } // namespace isochron
 
 #endif

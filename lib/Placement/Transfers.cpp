@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned long PoseOperations = 30'000'000;
+constexpr unsigned long PoseOperations = 30'000'000, PerStatement = 300'000;
 /// Vertices are sought in both directions of at most this many iterators.
 constexpr size_t MaxFlippedIterators = 4;
 
@@ -112,6 +112,18 @@ Error analyse(Transfer &T) {
   return findVertices(T);
 }
 
+/// The transfers to a site come together, those of inputs apart from the rest.
+bool repeatsARead(const PlacementProblem &P, const Transfer &T) {
+  for (const Transfer &Known : reverse(P.Transfers)) {
+    if (Known.To != T.To && !P.SharesSchedule)
+      break;
+    if (Known.From == T.From && Known.To == T.To && Known.Label == T.Label &&
+        Known.Readers.is_equal(T.Readers).is_true())
+      return true;
+  }
+  return false;
+}
+
 Error addTransfers(PlacementProblem &P, unsigned From, unsigned To,
                    const std::string &Label, const isl::map &Readers) {
   isl::basic_map_list Pieces =
@@ -120,10 +132,7 @@ Error addTransfers(PlacementProblem &P, unsigned From, unsigned To,
   for (int Which = 0; Which < Pieces.size().release(); ++Which) {
     Transfer T{From, To, Label, Pieces.at(Which)};
     if (!T.Readers.intersect_params(P.Sites.Context).is_empty().is_false() ||
-        any_of(P.Transfers, [&](const Transfer &Known) {
-          return Known.From == From && Known.To == To && Known.Label == Label &&
-                 Known.Readers.is_equal(T.Readers).is_true();
-        }))
+        repeatsARead(P, T))
       continue;
     if (Error E = analyse(T))
       return E;
@@ -178,7 +187,7 @@ Error addReadsByVariable(PlacementProblem &P, const Model &M, unsigned Which) {
 Expected<PlacementProblem>
 isochron::poseByStatement(const Model &M, const ValueFlow &Flow,
                           ArrayRef<Dependence> Deps) {
-  Budget Work(M.Ctx.get(), PoseOperations);
+  Budget Work(M.Ctx.get(), PoseOperations + PerStatement * M.Statements.size());
   PlacementProblem P{M, unsigned(M.Statements.size()), false, Deps};
   for (auto [Which, S] : enumerate(M.Statements))
     P.Homes.emplace_back(Which, S.Domain.identity());

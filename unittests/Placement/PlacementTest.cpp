@@ -4,6 +4,7 @@
 #include "isochron/Model/Printer.h"
 #include "isochron/Placement/Volume.h"
 #include "gtest/gtest.h"
+#include "isl/ilp.h"
 #include <random>
 #include <set>
 
@@ -124,11 +125,56 @@ TEST(Placement, FoldsOntoProcessors) {
   erase_if(Problem.Transfers, [](const Transfer &T) { return T.From != 0; });
   std::vector<Row> Space = {{{0, {{0, 1}}}, {1, {{0, 1}}}}};
   Traffic Blocks = cantFail(countTraffic(Problem, Space, {10}, {4}));
-  EXPECT_EQ(Blocks.Load, (std::vector<int64_t>{30, 30, 30, 10}));
+  EXPECT_EQ(Blocks.Load, (std::vector<int64_t>{20, 30, 20, 30}));
   EXPECT_EQ(Blocks.Messages, 9 * 3 * 2);
   Traffic Cyclic = cantFail(countTraffic(Problem, Space, {10}, {4, 1}));
   EXPECT_EQ(Cyclic.Load, (std::vector<int64_t>{30, 30, 20, 20}));
   EXPECT_EQ(Cyclic.Messages, 9 * 9 * 2);
+}
+
+TEST(Placement, BalancesATriangle) {
+  PlacementProblem Problem = byStatement(
+      "a(i, j, k) = a(i, j, k - 1) for 1 <= k < i <= N, k < j <= N");
+  Placement P = cantFail(findPlacement(Problem, {2}));
+  auto Imbalance = [&](unsigned Block) {
+    return cantFail(countTraffic(Problem, P.Space, {65}, {16, Block}))
+        .imbalance();
+  };
+  EXPECT_GT(Imbalance(16), 2);
+  EXPECT_LT(Imbalance(0), 1.2);
+}
+
+TEST(Placement, KeepsTheGridOffTheOuterTime) {
+  // The grid (i, t) would need fewer messages, and leave most of itself idle.
+  PlacementProblem Problem = byStatement(R"(
+    a(t, i, j) = a(t, i, j - 1) + a(t, i, j - 2) + a(t - 1, i, N + 1 - j))");
+  Placement P = cantFail(findPlacement(Problem, {2}));
+  for (const Row &R : P.Space)
+    EXPECT_EQ(R.at(0).Iterators[0], 0) << format(Problem, P.Space);
+}
+
+TEST(Placement, KeepsOffsetsFromGrowing) {
+  PlacementProblem Problem = byStatement(R"(
+    b(i) = a(i) + a(i - 1)
+    c(i) = b(N + 1 - i) + b(N - i) + a(N + 2 - i))");
+  Placement P = cantFail(findPlacement(Problem, {1}));
+  EXPECT_LE(cantFail(countTraffic(Problem, P.Space, {400}, {4})).Messages, 12);
+}
+
+TEST(Placement, AlignsALongChainWindowByWindow) {
+  std::string Text = "a0(i, j) = image(i, j)\n";
+  for (int Stage = 1; Stage < 40; ++Stage)
+    Text += "a" + std::to_string(Stage) + "(i, j) = a" +
+            std::to_string(Stage - 1) +
+            (Stage % 3 ? "(j, i)\n" : "(N + 1 - i, j)\n");
+  PlacementProblem Problem = byStatement(Text);
+  Placement P = cantFail(findPlacement(Problem, {2}));
+  EXPECT_FALSE(P.IsComplete);
+  Traffic Placed = cantFail(countTraffic(Problem, P.Space, {8}, {4}));
+  EXPECT_EQ(Placed.Messages, 0);
+  EXPECT_EQ(Placed.imbalance(), 1);
+  EXPECT_GT(cantFail(countTraffic(Problem, P.Unaligned, {8}, {4})).Messages,
+            1000);
 }
 
 IntVector evaluate(ArrayRef<Row> Rows, unsigned Site, ArrayRef<int64_t> Point,
@@ -172,6 +218,40 @@ void compareWithEnumeration(const PlacementProblem &Problem, const Placement &P,
   EXPECT_TRUE(How != Strategy::Shifted || Offsets.size() <= 1);
 }
 
+/// With a real processor for each virtual one, every message counts, though one
+/// that several transfers need counts once.
+void compareFolded(const PlacementProblem &Problem, ArrayRef<Row> Space) {
+  constexpr int Size = 4;
+  if (Space.size() != 1)
+    return;
+  auto AtSize = [](const isl::map &Pairs) {
+    return Pairs.fix_si(isl::dim::param, 0, Size);
+  };
+  const Model &M = Problem.Sites;
+  isl::set Used = isl::set::empty(applyRows(M, 0, Space).get_space().range());
+  for (unsigned Site = 0; Site < Problem.NumComputing; ++Site)
+    Used = Used.unite(M.Statements[Site].Domain.apply(
+        AtSize(applyRows(M, Site, Space).as_map())));
+  // Inputs beyond the ends would be moved in, so they are left out.
+  PlacementProblem Inner = Problem;
+  erase_if(Inner.Transfers,
+           [&](const Transfer &T) { return T.From >= Problem.NumComputing; });
+  std::map<unsigned, isl::map> BySource;
+  for (const Transfer &T : Inner.Transfers) {
+    isl::map Pairs = AtSize(findMessages(Inner, Space, T));
+    isl::map &All = BySource[T.From];
+    All = All.is_null() ? Pairs : All.unite(Pairs);
+  }
+  long Expected = 0;
+  for (const isl::map &Pairs : make_second_range(BySource))
+    Expected += isl::manage(isl_set_count_val(Pairs.wrap().get())).get_num_si();
+  unsigned Processors =
+      Used.dim_max_val(0).sub(Used.dim_min_val(0)).get_num_si() + 1;
+  EXPECT_EQ(
+      cantFail(countTraffic(Inner, Space, {Size}, {Processors, 1})).Messages,
+      Expected);
+}
+
 TEST(Placement, PredictsTheVolumesOfRandomSystems) {
   std::mt19937 Random(5);
   auto Pick = [&] {
@@ -194,6 +274,7 @@ TEST(Placement, PredictsTheVolumesOfRandomSystems) {
       compareWithEnumeration(Problem, P, T, Taken.How);
       Seen.insert(Taken.How);
     }
+    compareFolded(Problem, P.Space);
     std::vector<isl::map> Times;
     for (unsigned Site = 0; Site < Problem.NumComputing; ++Site)
       Times.push_back(

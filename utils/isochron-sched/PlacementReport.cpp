@@ -86,7 +86,6 @@ void isochron::printTraffic(raw_ostream &OS, const Traffic &T) {
   OS << " processors:\n  messages: " << T.Messages << "\n  load: ";
   interleave(T.Load, OS, " ");
   OS << '\n';
-  if (int64_t Total = sum_of(T.Load))
-    OS << format("  imbalance: %.2f\n",
-                 double(*max_element(T.Load)) * T.Load.size() / Total);
+  if (sum_of(T.Load) != 0)
+    OS << format("  imbalance: %.2f\n", T.imbalance());
 }

@@ -15,6 +15,8 @@ struct AffineHull {
   /// It depends only on the parameters there if it is orthogonal to these. They
   /// are as many as the set has dimensions.
   std::vector<IntVector> Directions;
+  /// It is constant there if it is orthogonal to these.
+  std::vector<IntVector> Growth;
 };
 
 /// Fails if isl does or an entry overflows.

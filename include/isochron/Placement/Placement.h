@@ -49,6 +49,10 @@ struct PlacementOptions {
   /// A node costs the number of computing sites, and a schedule or a leaf about
   /// its square. Past this, the search takes the first leaf that it reaches.
   unsigned MaxWork = 60'000;
+  /// If Processors is not zero, these are the values of the parameters, and the
+  /// grid avoids the loops that are then too short to load a side of it evenly.
+  IntVector Sizes;
+  unsigned Processors = 0;
 };
 
 struct Placement {
@@ -61,10 +65,11 @@ struct Placement {
   std::vector<Row> Unaligned;
   Leaf Best;
   std::vector<Leaf> Leaves;
-  /// Whether the search ended within its budget.
+  /// Whether the whole tree was searched, within the budget.
   bool IsComplete = false;
 };
 
+/// A large problem keeps one schedule, and is placed a few sites at a time.
 /// Fails if there is no affine schedule or a budget runs out before any leaf.
 llvm::Expected<Placement> findPlacement(const PlacementProblem &Problem,
                                         const PlacementOptions &Options);
