@@ -77,11 +77,12 @@ TEST(Folding, LagRisesByOneRow) {
   ASSERT_EQ(Cases.size(), 1U);
   const FoldedModel &F = Cases.front();
   std::vector<Dependence> Deps = cantFail(computeDependences(F.M));
+  Row Time;
+  for (unsigned Which = 0; Which < F.M.Statements.size(); ++Which)
+    Time[Which] = AffineForm::iterator(0, 2);
   for (const Dependence &D : Deps)
-    EXPECT_TRUE(D.Relation.reset_tuple_id(isl::dim::in)
-                    .reset_tuple_id(isl::dim::out)
-                    .deltas()
-                    .is_subset(isl::set(M.Ctx.get(), "{ [1, 0] }"))
+    EXPECT_TRUE(distancesIn(F.M, D, Time)
+                    .is_subset(isl::set(M.Ctx.get(), "{ [1] }"))
                     .is_true());
   std::vector<Instance> All;
   for (int64_t I = 0; I < 53; ++I)
