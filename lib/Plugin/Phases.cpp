@@ -12,8 +12,7 @@
 #include "isochron/Model/Unroll.h"
 #include "isochron/Plugin/Dispatch.h"
 #include "isochron/Plugin/Host.h"
-#include "isochron/Report/Explanation.h"
-#include "isochron/Report/Html.h"
+#include "isochron/Plugin/NestReport.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/MDBuilder.h"
@@ -44,11 +43,9 @@ namespace {
 class NestCompiler {
 public:
   NestCompiler(LiftedNest &Nest, Function &Host, DebugLoc Location,
-               FunctionAnalysisManager &FAM, const Options &Opts,
-               std::string &Explanation)
+               FunctionAnalysisManager &FAM, const Options &Opts)
       : Nest(Nest), M(Nest.model()), Host(Host), Location(std::move(Location)),
-        FAM(FAM), Opts(Opts), Html(Explanation),
-        Code(makeSideModule(*Host.getParent())) {
+        FAM(FAM), Opts(Opts), Code(makeSideModule(*Host.getParent())) {
     Type *Ran = Type::getInt1Ty(Host.getContext());
     Entry = Function::Create(FunctionType::get(Ran, Nest.liveInTypes(), false),
                              GlobalValue::ExternalLinkage, "nest", *Code);
@@ -59,16 +56,14 @@ public:
   /// Compiles a folded model of the nest of \p Whole into the same function.
   NestCompiler(NestCompiler &Whole, FoldedModel &Case)
       : Nest(Whole.Nest), M(Case.M), Host(Whole.Host), Location(Whole.Location),
-        FAM(Whole.FAM), Opts(Whole.Opts), Html(Whole.Html.str()),
-        Entry(Whole.Entry), Target(Whole.Target), Folded(&Case) {}
+        FAM(Whole.FAM), Opts(Whole.Opts), Entry(Whole.Entry),
+        Target(Whole.Target), Folded(&Case) {}
 
   Expected<std::string> run(GeneratedCode &Output) {
     timed("Isochron folding", [&] { fold(); });
     if (Error Failure = plan())
       return Failure;
     planCases();
-    if (!Opts.ReportFolder.empty())
-      explain(Html, M, Deps, Chosen.Root);
     if (Opts.Target == TargetKind::Gpu)
       timed("Isochron GPU mapping", [&] { stayOnCpuAfter(mapOffload()); });
     bool IsTooSmall = !Opts.Force && isAlwaysTooSmall();
@@ -91,6 +86,24 @@ public:
     if (Offload)
       return "on the GPU, " + summarise(*Offload);
     return describeCpuCode() + WhyNotFolded + WhyOnCpu;
+  }
+
+  /// The report's HTML for as far as run() came, which \p HasSucceeded or not.
+  std::string explain(bool HasSucceeded) const {
+    const Plan &Shown = describedPlan();
+    if (Shown.Root.Statements.empty())
+      return "";
+    if (!HasSucceeded)
+      return explainOrder(M, Deps, Shown.Root);
+    std::string Html =
+        Offload ? explainOrder(Offload->M, Offload->Deps, Offload->Root)
+                : explainOrder(M, Deps, Shown.Root);
+    Html += explainGuards(Nest, Opts.Force ? 0 : Chosen.BreakEvenCycles);
+    if (hasCpuCode() && !Offload)
+      Html += explainLoops(Nest, Deps, Shown, Target);
+    for (const NestCompiler &Case : Cases)
+      Html += explainCase(*Case.Folded, Case.Deps, Case.describedPlan().Root);
+    return Html;
   }
 
 private:
@@ -167,12 +180,16 @@ private:
 
   bool hasCpuCode() const { return usesCpuPlan() || !Emitted.Wide.empty(); }
 
+  const Plan &describedPlan() const {
+    return Emitted.HasBaseline || Emitted.Wide.empty()
+               ? Chosen
+               : Emitted.Wide.back().Chosen;
+  }
+
   std::string describeCpuCode() const {
     SmallVector<std::string> Parts;
     if (hasCpuCode())
-      Parts.push_back(summarise(M, Emitted.HasBaseline
-                                       ? Chosen
-                                       : Emitted.Wide.back().Chosen) +
+      Parts.push_back(summarise(M, describedPlan()) +
                       describeVersions(Emitted) + describeRungs());
     for (const NestCompiler &Case : Cases)
       Parts.push_back("for " + describeCase(*Case.Folded) + ", " +
@@ -190,19 +207,6 @@ private:
                          GlobalValue::ExternalLinkage, "", *Trial);
     B.SetInsertPoint(BasicBlock::Create(Host.getContext(), "", F));
     return emitSizeTest(B, M, Chosen, argumentsOf(*F)) == B.getFalse();
-  }
-
-  /// Call it when the entry function holds the guards and nothing else.
-  void explainGuards() {
-    writeElement(Html, "h3", "Guards");
-    writeElement(Html, "p",
-                 "The original loops run unless the nest is large enough, the "
-                 "arrays that it writes overlap no others, and the sizes are "
-                 "in " +
-                     toString(M.Context) + ".");
-    std::string Text;
-    raw_string_ostream(Text) << *Entry;
-    writeFolded(Html, "As LLVM IR", Text);
   }
 
   Error analyse() {
@@ -301,8 +305,6 @@ private:
     auto *Bail = BasicBlock::Create(Host.getContext(), "bail", Entry);
     ReturnInst::Create(Host.getContext(), B.getFalse(), Bail);
     Bindings Values = Nest.emitGuards(B, argumentsOf(*Entry), Bail);
-    if (!Opts.ReportFolder.empty())
-      explainGuards();
     if (Error Failure = tryCasesFirst(B, Values, Bail))
       return Failure;
     if (Offload)
@@ -436,7 +438,6 @@ private:
   DebugLoc Location;
   FunctionAnalysisManager &FAM;
   const Options &Opts;
-  raw_string_ostream Html;
   std::unique_ptr<Module> Code;
   Function *Entry;
   Machine Target;
@@ -466,8 +467,11 @@ Expected<std::string> transformNest(const Candidate &C,
       timed("Isochron lifting", [&] { return liftNest(C, FAM, *Scratch); });
   if (!Nest)
     return Nest.takeError();
-  return NestCompiler(*Nest, Host, C.Locations.front(), FAM, Opts, Explanation)
-      .run(Output);
+  NestCompiler Compiler(*Nest, Host, C.Locations.front(), FAM, Opts);
+  Expected<std::string> Summary = Compiler.run(Output);
+  if (!Opts.ReportFolder.empty())
+    Explanation = Compiler.explain(bool(Summary));
+  return Summary;
 }
 
 } // namespace isochron

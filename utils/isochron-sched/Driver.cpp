@@ -175,6 +175,8 @@ ExitStatus Driver::place() {
     return explain(std::move(E));
   OS << "computable: yes\n";
   printPlacement(OS, *Problem, *Placed);
+  if (Opts.Output == OutputFormat::Html)
+    Found.Transfers = tabulateTransfers(*Problem, *Placed);
   if (Opts.Processors)
     if (Error E = reportTraffic(*Problem, *Placed))
       return fail(std::move(E), Prefix);

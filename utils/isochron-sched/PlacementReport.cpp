@@ -30,13 +30,19 @@ std::string formatCost(const CommunicationCost &Cost) {
          formatVector(Cost.Local);
 }
 
+std::string classify(const PlacementProblem &Problem, const Placement &P,
+                     const Transfer &T, Choice Taken) {
+  return (Classes[int(Taken.How)] + " (" + CaseNames[int(Taken.How)] + ")" +
+          (isBroadcast(Problem, P, T) ? ", broadcast" : ""))
+      .str();
+}
+
 void printTransfer(raw_ostream &OS, const PlacementProblem &Problem,
                    const Placement &P, const Transfer &T, Choice Taken) {
   const Model &M = Problem.Sites;
   OS << "  " << M.Statements[T.To].Name << " reads " << T.Label << " from "
-     << M.Statements[T.From].Name << ": " << Classes[int(Taken.How)] << " ("
-     << CaseNames[int(Taken.How)] << ")"
-     << (isBroadcast(Problem, P, T) ? ", broadcast\n" : "\n");
+     << M.Statements[T.From].Name << ": " << classify(Problem, P, T, Taken)
+     << '\n';
   OS << "    emission: " << toString(T.Readers.domain()) << '\n';
   if (!T.UtilizationVectors.empty()) {
     OS << "    utilization vectors:";
@@ -79,6 +85,18 @@ void isochron::printPlacement(raw_ostream &OS, const PlacementProblem &Problem,
          << (spreads(C) ? "/v" + utostr(C.Vertex + 1) : "");
     OS << ": " << formatCost(L.Cost) << '\n';
   }
+}
+
+std::vector<TableRow>
+isochron::tabulateTransfers(const PlacementProblem &Problem,
+                            const Placement &P) {
+  const Model &M = Problem.Sites;
+  std::vector<TableRow> Rows;
+  for (auto [T, Taken] : zip(Problem.Transfers, P.Best.Choices))
+    Rows.push_back({M.Statements[T.To].Name, T.Label, M.Statements[T.From].Name,
+                    classify(Problem, P, T, Taken),
+                    formatCount(M, countMessages(Problem, P.Space, T))});
+  return Rows;
 }
 
 void isochron::printTraffic(raw_ostream &OS, const Traffic &T) {

@@ -15,6 +15,8 @@ class Loop;
 
 namespace isochron {
 
+struct NestDescription;
+
 /// One loop, or a run of sibling loops with the code between them. It stays
 /// valid while other, disjoint candidates are diverted.
 struct Candidate {
@@ -66,6 +68,7 @@ public:
   ~LiftedNest();
 
   Model &model();
+  NestDescription describe() const;
   bool isSingleLoop() const;
 
   /// The models for a run-time lag, or for a stride that makes rows overlap.
