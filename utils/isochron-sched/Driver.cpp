@@ -141,15 +141,12 @@ Expected<PlacementProblem> Driver::pose() const {
 }
 
 Error Driver::reportTraffic(const PlacementProblem &Problem,
-                            const Placement &Placed) {
-  Expected<IntVector> Values = readSizes(M, Opts.Sizes);
-  if (!Values)
-    return Values.takeError();
+                            const Placement &Placed, ArrayRef<int64_t> Sizes) {
   for (auto [Title, Space] :
        {std::pair("traffic", &Placed.Space),
         std::pair("traffic without placement", &Placed.Unaligned)}) {
     Expected<Traffic> Counted =
-        countTraffic(Problem, *Space, *Values, {Opts.Processors, Opts.Block});
+        countTraffic(Problem, *Space, Sizes, {Opts.Processors, Opts.Block});
     if (!Counted)
       return Counted.takeError();
     printTraffic(OS << Title << ' ', *Counted);
@@ -161,8 +158,12 @@ ExitStatus Driver::place() {
   Expected<PlacementProblem> Problem = pose();
   if (!Problem)
     return fail(Problem.takeError(), Prefix);
-  Expected<Placement> Placed =
-      findPlacement(*Problem, {Opts.Grid, Opts.ShowLeaves});
+  PlacementOptions Search{Opts.Grid, Opts.ShowLeaves};
+  Search.Processors = Opts.Processors;
+  if (Opts.Processors)
+    if (Error E = readSizes(M, Opts.Sizes).moveInto(Search.Sizes))
+      return fail(std::move(E), Prefix);
+  Expected<Placement> Placed = findPlacement(*Problem, Search);
   if (!Placed)
     return explain(Placed.takeError());
   Times When;
@@ -178,7 +179,7 @@ ExitStatus Driver::place() {
   if (Opts.Output == OutputFormat::Html)
     Found.Transfers = tabulateTransfers(*Problem, *Placed);
   if (Opts.Processors)
-    if (Error E = reportTraffic(*Problem, *Placed))
+    if (Error E = reportTraffic(*Problem, *Placed, Search.Sizes))
       return fail(std::move(E), Prefix);
   return finish(When);
 }

@@ -34,7 +34,8 @@ private:
   ExitStatus place();
   llvm::Expected<PlacementProblem> pose() const;
   llvm::Error reportTraffic(const PlacementProblem &Problem,
-                            const Placement &Placed);
+                            const Placement &Placed,
+                            llvm::ArrayRef<int64_t> Sizes);
 
   const Program &P;
   const Model &M;
