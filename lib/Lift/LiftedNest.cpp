@@ -17,6 +17,8 @@ LiftedNest::~LiftedNest() = default;
 
 Model &LiftedNest::model() { return S->M; }
 
+bool LiftedNest::dividesCounter() const { return S->Nest.DividesCounter; }
+
 bool LiftedNest::isSingleLoop() const {
   return all_of(S->Nest.Loops, [](const Loop *L) { return L->isInnermost(); });
 }

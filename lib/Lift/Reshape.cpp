@@ -196,6 +196,7 @@ void RowFinder::split(const FlatLoop &Flat) {
   SmallVector<Instruction *> Divisions;
   if (Flat.Divisor)
     Divisions = findDivisions(Flat);
+  Nest.DividesCounter |= Flat.Divisor && Flat.L->isInnermost();
   BasicBlock *Header = Flat.L->getHeader(),
              *Before = Flat.L->getLoopPreheader();
   auto *Branch = cast<BranchInst>(Header->getTerminator());

@@ -76,6 +76,8 @@ public:
   llvm::SmallPtrSet<const llvm::Instruction *, 4> FirstReads;
   /// The stores made from memmove, right only between different arrays.
   llvm::SmallVector<llvm::StoreInst *> Moves;
+  /// An innermost loop divided its counter before it was split into rows.
+  bool DividesCounter = false;
 };
 
 /// Gives every loop a preheader and one latch, turns switches into branches and

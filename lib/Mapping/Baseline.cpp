@@ -34,7 +34,7 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
            Position.take_front(Innermost) ==
                ArrayRef(S.Position).take_front(Innermost);
   };
-  bool MayVectorise = Innermost > 0;
+  bool MayVectorise = Innermost > 0 && !N.Options.IsOriginalScalar;
   std::vector<Pattern> Carried;
   for (const OpenDependence &D : Whole.Open) {
     if (D.Pairs.Level + 1 != Innermost || !SharesLoop(D.Pairs.Source) ||

@@ -234,6 +234,8 @@ private:
     Mapping.Scheduler = Opts.Scheduler;
     Mapping.UseThreads = Opts.Target == TargetKind::Multicore;
     Mapping.UsePlacement = Opts.UsePlacement;
+    Mapping.IsOriginalScalar =
+        (Folded && Folded->IsOriginalScalar) || Nest.dividesCounter();
     Mapping.Counts = &Rows;
     return mapToProcessor(M, Deps, Mapping);
   }

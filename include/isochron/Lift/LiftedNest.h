@@ -70,6 +70,8 @@ public:
   Model &model();
   NestDescription describe() const;
   bool isSingleLoop() const;
+  /// Whether an innermost loop was cut into rows to spare it a division.
+  bool dividesCounter() const;
 
   /// The models for a run-time lag, or for a stride that makes rows overlap.
   /// Call it before the model is changed.

@@ -22,6 +22,8 @@ struct MappingOptions {
   bool UseThreads = false;
   /// Whether threads may keep their data from one phase to the next.
   bool UsePlacement = true;
+  /// The original's loops are not the model's, and LLVM cannot vectorise them.
+  bool IsOriginalScalar = false;
   /// If set, counts the rows of all the bands that were considered.
   RowStatistics *Counts = nullptr;
 };
