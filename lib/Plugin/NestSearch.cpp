@@ -1,5 +1,6 @@
 #include "isochron/Plugin/NestSearch.h"
 #include "isochron/Plugin/Host.h"
+#include "isochron/Plugin/NestScanner.h"
 #include "isochron/Plugin/Phases.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -146,7 +147,10 @@ private:
     // the one around it.
     if ((!Opts.Force || mayBeInlined()) && isTiny(C))
       return refuse("it has too few iterations to repay a new version");
-    return transformNest(C, FAM, Opts, Output.Code, Explanation);
+    auto Reorder = [&](const Candidate &Part) {
+      return transformNest(Part, FAM, Opts, Output.Code, Explanation);
+    };
+    return NestScanner(F, FAM, Opts, Reorder).transform(C);
   }
 
   static Miss makeMiss(const Candidate &C, Verdict Outcome, Error Refusal) {

@@ -1,0 +1,174 @@
+#include "isochron/Plugin/NestScanner.h"
+#include "isochron/CodeGen/CellLoops.h"
+#include "isochron/Support/Refusal.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace isochron {
+
+/// Each cut copies its loop, with the loops inside that are cut in turn.
+constexpr unsigned MaxCuts = 16;
+
+LoopInfo &NestScanner::loops() { return FAM.getResult<LoopAnalysis>(F); }
+
+Loop &NestScanner::loopAt(BasicBlock *Header) {
+  return *loops().getLoopFor(Header);
+}
+
+bool NestScanner::isCurved(const Candidate &C) {
+  return any_of(C.Headers, [&](BasicBlock *Header) {
+    return !findCurvedComparisons(loopAt(Header), loops()).empty();
+  });
+}
+
+bool NestScanner::triesReorderingFirst(const Candidate &C) {
+  return all_of(C.Headers, [&](BasicBlock *Header) {
+    return !isCurved({{Header}}) || favoursReordering(loopAt(Header), loops());
+  });
+}
+
+bool NestScanner::hasMasks() {
+  auto *Vector = FixedVectorType::get(Type::getFloatTy(F.getContext()), 8);
+  return FAM.getResult<TargetIRAnalysis>(F).isLegalMaskedStore(Vector, Align(4),
+                                                               0);
+}
+
+/// How many iterations of \p L, in masked vectors, take as long as a cut.
+static unsigned lengthOfCut(const Loop &L) {
+  constexpr size_t Instructions = 16384, Least = 160, Most = 1024;
+  return std::clamp(Instructions / countInstructions(L), Least, Most);
+}
+
+/// How long a loop must be to repay the search for its cuts.
+unsigned NestScanner::minIterations(const LoopCells &Cells) {
+  constexpr unsigned Scalar = 96, Rows = 64, Planes = 16;
+  const Loop &L = Cells.L;
+  if (Opts.Force)
+    return 1;
+  if (L.isInnermost())
+    return hasMasks() && !favoursReordering(L, loops()) ? lengthOfCut(L)
+                                                        : Scalar;
+  if (all_of(L, std::mem_fn(&Loop::isInnermost)))
+    return Rows;
+  auto HasNoSymbol = [](const ExactPolynomial &P) -> std::optional<int> {
+    if (variablesOf(P).size() > 1)
+      return std::nullopt;
+    return 1;
+  };
+  return Cells.Stays.decide(HasNoSymbol) ? 1 : Planes;
+}
+
+/// Under force, every row is long.
+LongRow NestScanner::findLongRow(Loop &L) {
+  for (Loop *Row : L)
+    if (!Opts.Force && Row->isInnermost() &&
+        !favoursReordering(*Row, loops()) && isWorthCutting(*Row))
+      return {Row, lengthOfCut(*Row)};
+  return {};
+}
+
+bool NestScanner::isWorthCutting(Loop &L) {
+  Expected<std::unique_ptr<LoopCells>> Cells = planCells(L, FAM);
+  if (Cells)
+    return *Cells != nullptr;
+  std::string Cause = toString(Cells.takeError());
+  if (Limit.empty())
+    Limit = Cause;
+  return false;
+}
+
+bool NestScanner::handOn(const Candidate &C) {
+  std::optional<std::string> Summary = expectedToStdOptional(Reorder(C));
+  if (!Summary)
+    return false;
+  FAM.invalidate(F, PreservedAnalyses::none());
+  if (const DebugLoc &Location = C.Locations.front())
+    *Summary = "at line " + utostr(Location.getLine()) + ": " + *Summary;
+  if (!is_contained(Summaries, *Summary))
+    Summaries.push_back(*Summary);
+  return true;
+}
+
+void NestScanner::scanInside(const Candidate &C) {
+  for (const Candidate &Part : splitCandidate(C, FAM)) {
+    if (Part.Depth > 1 && triesReorderingFirst(Part) && handOn(Part))
+      continue;
+    if (Part.Headers.size() == 1)
+      scan(Part);
+    else
+      scanInside(Part);
+  }
+}
+
+void NestScanner::scanVersion(const Candidate &C) {
+  bool WantsThreads = Opts.Target != TargetKind::Cpu && C.Depth > 1;
+  if (!(WantsThreads || triesReorderingFirst(C)) || !handOn(C))
+    scanInside(C);
+}
+
+/// Masks are the better way through short rows, where there are any.
+void NestScanner::scanRemainder(const Candidate &C, bool HasShortRows) {
+  if (C.Depth > 1 && !handOn(C) && !(HasShortRows && hasMasks()))
+    scanInside(C);
+}
+
+void NestScanner::scan(const Candidate &C) {
+  std::unique_ptr<LoopCells> Cells;
+  Loop &L = loopAt(C.Headers.front());
+  if (Cuts < MaxCuts)
+    consumeError(planCells(L, FAM, findLongRow(L)).moveInto(Cells));
+  if (!Cells)
+    return scanInside(C);
+  ++Cuts;
+  std::optional<unsigned> FirstShort = Cells->FirstShortVersion;
+  SmallVector<BasicBlock *> Versions =
+      emitCellLoops(*Cells, minIterations(*Cells));
+  Cells.reset();
+  FAM.invalidate(F, PreservedAnalyses::none());
+  auto VersionAt = [&](BasicBlock *Header) {
+    return Candidate{{Header}, C.Locations, C.Depth};
+  };
+  unsigned Long = FirstShort.value_or(Versions.size());
+  for (BasicBlock *Header : ArrayRef(Versions).take_front(Long))
+    scanVersion(VersionAt(Header));
+  // The remark is about the way that large sizes take.
+  SaveAndRestore Unreported(Summaries);
+  for (BasicBlock *Header : drop_begin(Versions, Long))
+    scanRemainder(VersionAt(Header), true);
+  scanRemainder(C, FirstShort.has_value());
+}
+
+Expected<std::string> NestScanner::transform(const Candidate &C) {
+  if (!isCurved(C))
+    return Reorder(C);
+  bool Starts = false, StartsInside = false;
+  for (BasicBlock *Header : C.Headers)
+    for (Loop *L : loopAt(Header).getLoopsInPreorder()) {
+      bool IsOwn =
+          L->getHeader() == Header ||
+          (L->isInnermost() && L->getParentLoop()->getHeader() == Header);
+      if (!Starts && isWorthCutting(*L))
+        (IsOwn && C.Headers.size() == 1 ? Starts : StartsInside) = true;
+    }
+  if ((!Starts && !StartsInside) || triesReorderingFirst(C)) {
+    Expected<std::string> Summary = Reorder(C);
+    if (Summary && !Limit.empty())
+      return *Summary + "; its domain is not scanned: " + Limit;
+    if (Summary || (!Starts && !StartsInside && Limit.empty()))
+      return Summary;
+    consumeError(Summary.takeError());
+  }
+  if (!Starts)
+    return refuse(StartsInside ? "the loops inside it get tight bounds instead"
+                               : "its domain cannot be scanned: " + Limit);
+  TimeTraceScope Scope("Isochron scanning");
+  scan(C);
+  Summaries.insert(Summaries.begin(), "tight loops scan its polynomial domain");
+  return join(Summaries, "; ");
+}
+
+} // namespace isochron
