@@ -14,7 +14,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned long LoweringOperations = 40'000'000;
+constexpr unsigned long LoweringOperations = 20'000'000;
 /// Entering the driver, and one copy however short.
 constexpr double RegionNanoseconds = 20'000, CopyNanoseconds = 10'000;
 

@@ -103,6 +103,9 @@ static void emitLevel(IRBuilderBase &B, const Level &L, const Bindings &Bound,
 
 static void emitPhase(IRBuilderBase &B, const TileCall &Call, const Level &Body,
                       const Bindings &Bound, Evaluator &Values, Value *Thread) {
+  // It has no instances.
+  if (any_of(Body.Ranges, [](const auto &Ranges) { return Ranges.empty(); }))
+    return;
   SmallVector<int64_t, 4> Counts = threadsAlong(*Call.Node);
   SmallVector<Value *, 4> Starts = splitThread(B, Thread, Counts), Ends;
   for (auto [Start, Ranges] : zip(Starts, Body.Ranges)) {

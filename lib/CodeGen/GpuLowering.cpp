@@ -197,10 +197,21 @@ static std::unique_ptr<Level> descend(const Level &Above, PlanNode &Tiles,
   return L;
 }
 
+/// Threads test their own instances, so a block may run \p Phase at more steps
+/// than it must. The exact steps of a skewed tile take isl seconds to scan.
+static void loosenSteps(Model &M, const PlanNode &Phase, ArrayRef<Row> Loops) {
+  isl::set Steps = valuesOf(M, Phase, Loops);
+  for (unsigned S : Phase.Statements)
+    M.Statements[S].Domain = Steps.preimage(applyRows(M, S, Loops));
+}
+
 static void splitAtTiles(Level &L, PlanNode &Node, std::vector<Row> Outer,
                          const GpuPlan &Whole) {
-  if (Node.Kind == PlanNode::Tiles)
+  if (Node.Kind == PlanNode::Tiles) {
     L.Inner[&Node] = descend(L, Node, Outer, Whole);
+    if (L.Runner == Level::Block)
+      loosenSteps(L.M, Node, Outer);
+  }
   append_range(Outer, Node.Rows);
   for (PlanNode &Child : Node.Children)
     splitAtTiles(L, Child, Outer, Whole);
