@@ -125,7 +125,7 @@ isl::map isochron::cellsByRows(const Model &M, unsigned Which, const Access &A,
 double isochron::sectorsPerThread(const Array &Of, const AccessShape &Shape,
                                   const Vector &Direction,
                                   const DeviceStorage &Layout) {
-  if (!movesAlong(Shape, Direction))
+  if (Of.Rank == 0 || !movesAlong(Shape, Direction))
     return 1.0 / WarpThreads;
   Vector Step = stepAlong(Shape, Direction);
   // The profile may have folded away a last dimension of constant subscripts.
