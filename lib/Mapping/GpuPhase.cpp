@@ -173,8 +173,18 @@ static const Operation *findKept(const Model &M, const PlanNode &Node,
   return nullptr;
 }
 
+/// Whether the last subscript takes only a few values, as a record's fields do.
+static bool picksField(const AccessShape &Shape, const Profile &P) {
+  constexpr double MostFields = 16;
+  double Span = 1;
+  for (auto [Slope, Extent] : zip(Shape.Slopes.back(), P.Extents))
+    Span += std::abs(Slope) * (Extent - 1);
+  return Span < MostFields;
+}
+
 /// The traffic if warps run along \p Row. Accesses that differ by a constant
-/// count once, and a temporary can be laid out to suit.
+/// count once, and temporaries, and records that are swept again and again, can
+/// be laid out to suit.
 double PhaseMapper::countSectors(unsigned Row) const {
   double Sectors = 0;
   for (unsigned S : Body.Statements) {
@@ -191,8 +201,8 @@ double PhaseMapper::countSectors(unsigned Row) const {
       if (IsRepeat || Of.Rank == 0)
         continue;
       double Each = 1;
-      for (unsigned Dim = Of.IsTemporary ? 0 : Of.Rank - 1; Dim < Of.Rank;
-           ++Dim)
+      bool IsPliant = Of.IsTemporary || (Runs > 1 && picksField(Shape, P));
+      for (unsigned Dim = IsPliant ? 0 : Of.Rank - 1; Dim < Of.Rank; ++Dim)
         Each = std::min(Each, sectorsPerThread(Of, Shape, direction(S, Row),
                                                layoutAlong(Dim)));
       bool IsKept = Kept && P.Accesses[Kept->Ref].Cell == Shape.Cell;

@@ -58,6 +58,20 @@ double isochron::countSteps(const LoopSpace &Space, uint64_t Summed,
   return Sum;
 }
 
+/// How much longer skewing makes the loop over the rows \p Summed.
+static double findStretch(const LoopSpace &Space, uint64_t Summed) {
+  double Longest = 0;
+  for (unsigned S : Space.G.Statements) {
+    double Steps = 0;
+    for (auto [Which, R] : enumerate(Space.Rows))
+      for (auto [Slope, Extent] :
+           zip(R.at(S).Iterators, Space.N.Profiles[S].Extents))
+        Steps += (Summed >> Which & 1) * std::abs(Slope) * Extent;
+    Longest = std::max(Longest, Steps);
+  }
+  return std::max(1.0, Longest / countSteps(Space, Summed));
+}
+
 /// The cells that a box touches. Its first row sweeps a slice along a diagonal
 /// of the window, which leaves the corners out.
 static double countCells(const Reach &R, ArrayRef<int64_t> Sizes) {
@@ -138,7 +152,10 @@ GpuPart PipelineMapper::inBlocks(ArrayRef<int64_t> Sizes) {
   double Cached =
       Load.Sectors * (1 - Box.InWindows) / CacheSectorsPerNanosecond;
   double Busy = std::max(Waiting * Load.Work / BlockThreads, Cached);
-  double Share = countSteps(Space, Summed, Sizes) / countSteps(Space, Summed);
+  double Share = Sizes.empty() ? 1
+                               : countSteps(Space, Summed, Sizes) /
+                                     countSteps(Space, Summed) /
+                                     findStretch(Space, Summed);
   double OneBox = Share * Load.Phases * Waiting * PhaseNanoseconds +
                   std::max(Share * Waiting * Load.Path, Busy / Boxes) +
                   Runs * Box.Sectors / CacheSectorsPerNanosecond;
@@ -151,11 +168,18 @@ GpuPart PipelineMapper::inBlocks(ArrayRef<int64_t> Sizes) {
 }
 
 GpuPart isochron::choosePipeline(const LoopSpace &Space, uint64_t Summed,
-                                 const GpuPart &Looped, double Runs,
+                                 GpuPart Looped, double Runs,
                                  bool UsePlacement) {
   static const SmallVector<int64_t, 4> Shapes[] = {
       {},          {32, 512},    {128, 128},  {512, 32},      {8, 32, 64},
       {8, 32, 32}, {16, 16, 32}, {4, 16, 32}, {4, 8, 16, 64}, {4, 16, 16, 64}};
+  double Stretch = findStretch(Space, Summed);
+  for (double *Total :
+       {&Looped.Launches, &Looped.Load.Phases, &Looped.Load.Path})
+    *Total *= Stretch;
+  // A staged kernel's threads take less time than the path says.
+  Looped.KernelTime = std::clamp(Looped.Load.Path, Looped.KernelTime,
+                                 Stretch * Looped.KernelTime);
   PipelineMapper Mapper(Space, Summed, Looped, Runs, UsePlacement);
   GpuPart Best = Looped;
   for (ArrayRef<int64_t> Sizes : Shapes)

@@ -15,6 +15,9 @@
 // CHECK-SAME:   requests=[[ALL:[0-9]+]] coalesced=[[ALL]] {{.*}} conflicts=0
 // CHECK-NEXT: isochron: copy out C, 65536 bytes
 
+// Shared memory is read and written 16 bytes at a time.
+// RUN: grep -a -c ld.shared.v4 %t && not grep -a -E "(ld|st).shared.[bf]32" %t
+
 // A multiply-add is fused in the PTX exactly if it is on the host.
 // RUN: %if x86_64 %{ grep -a -c mul.rn.f32 %t && not grep -a fma.rn %t %}
 // RUN: %if avx2 %{ %gpu-cc %force -mfma %kernel-h %s -o %t.fused && \

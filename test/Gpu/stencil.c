@@ -6,18 +6,19 @@
 // CHECK:         isochron: launch
 // CHECK-COUNT-2: isochron: copy out
 
-// The 20 sweeps take fewer than 10 launches. With a scheduler named, its time
+// The 20 sweeps take fewer than 10 launches, and a tenth of their 369920 loads
+// reach global memory. With a scheduler named, its time
 // rows run on the host.
 // RUN: %gpu-test agree %kernel-h %s | FileCheck %s --check-prefix=TILED
-// TILED: stencil: {{[1-9]}} launches, {{.*}} 100% coalesced
+// TILED: stencil: {{[1-9]}} launches, {{[1-3][0-9][0-9][0-9][0-9]}} loads, 100% coalesced, 0 conflicts
 // RUN: %gpu-test agree %kernel-h %s -isochron-scheduler=feautrier \
 // RUN:   | FileCheck %s --check-prefix=HOST
-// HOST: stencil: 20 launches, {{.*}} 100% coalesced
+// HOST: stencil: 20 launches, 369920 loads, 100% coalesced
 
 #include "kernel.h"
 
 NOINLINE void kernel(int Steps, int N, float A[N][N], float B[N][N]) {
-  // REMARK: :[[#@LINE+1]]:{{.*}} wavefronts of tiles {{.*}} between barriers
+  // REMARK: :[[#@LINE+1]]:{{.*}} wavefronts of tiles {{.*}} in shared memory
   for (int T = 0; T < Steps; ++T) {
     for (int I = 1; I < N - 1; ++I)
       for (int J = 1; J < N - 1; ++J)
