@@ -1,5 +1,6 @@
 /// \file
 /// isochron-sched: schedules and places a text model.
+#include "Conflicts.h"
 #include "Driver.h"
 #include "ScanDriver.h"
 #include "llvm/Support/InitLLVM.h"
@@ -18,6 +19,8 @@ int main(int Argc, char **Argv) {
   StringRef File = Opts->Input == "-" ? StringRef("<stdin>") : Opts->Input;
   if (Opts->writesScan())
     return runScan(*Text, File, *Opts);
+  if (Opts->Diophantine)
+    return reportConflicts(*Text, File);
   Expected<Program> P = readProgram(*Text, File);
   if (!P)
     return fail(P.takeError());

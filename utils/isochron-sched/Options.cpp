@@ -43,6 +43,9 @@ cl::opt<bool>
 cl::opt<bool>
     ShowLegalRows("legal-rows", cl::cat(Category),
                   cl::desc("Print all legal one-dimensional schedules"));
+cl::opt<bool> Diophantine(
+    "diophantine", cl::cat(Category),
+    cl::desc("Print the conflicts of subscripts such as A[p*i + 2j]"));
 cl::opt<unsigned>
     Grid("grid", cl::cat(Category), cl::value_desc("dimensions"),
          cl::desc("Place the statements on a grid of processors"));
@@ -94,6 +97,11 @@ static Error checkOptions() {
   if (HasGrid + Scheduler.getNumOccurrences() + Supplied.getNumOccurrences() >
       1)
     return refuse("give only one of --scheduler, --check and --grid");
+  if (Diophantine &&
+      (HasGrid || Scheduler.getNumOccurrences() ||
+       Supplied.getNumOccurrences() || Scan || Parametric ||
+       !TileSizes.empty() || OnlyC || Output != OutputFormat::Text))
+    return refuse("--diophantine goes with no other mode or format");
   if (OnlyC && Output != OutputFormat::Text)
     return refuse("give only one of --emit-c and --format");
   if (ScheduleOnly && OnlyC)
@@ -127,6 +135,7 @@ Expected<SchedOptions> isochron::parseCommandLine(int Argc, char **Argv) {
   Opts.OnlyC = OnlyC;
   Opts.ScheduleOnly = ScheduleOnly;
   Opts.ShowLegalRows = ShowLegalRows;
+  Opts.Diophantine = Diophantine;
   Opts.Grid = Grid;
   Opts.ByVariable = ByVariable;
   Opts.ShowLeaves = ShowLeaves;

@@ -18,6 +18,7 @@ struct SchedOptions {
   std::optional<std::string> Supplied;
   OutputFormat Output = OutputFormat::Text;
   bool OnlyC = false, ScheduleOnly = false, ShowLegalRows = false;
+  bool Diophantine = false;
 
   /// The dimension of the grid of processors; zero for no placement.
   unsigned Grid = 0;
