@@ -22,10 +22,15 @@ TeamTables::TeamTables(const Model &M, const Plan &P)
   for (unsigned Dim = 0; Dim < Outer.size(); ++Dim)
     Loops.push_back(
         boundsOf(valuesOf(M, Hottest, Outer), Dim, simpleContext(M)));
+  int64_t Threaded = 0, Waiting = 0;
   for (const PhaseSite &Site : Phases) {
     addToAxis(*Site.Node);
-    DeepPhases += Site.Node->IsThreaded && Site.Outer.size() >= Outer.size();
+    if (Site.Outer.size() < Outer.size())
+      continue;
+    Threaded += Site.Node->IsThreaded;
+    Waiting += !Site.Node->InTeam->Waits.empty();
   }
+  StepsPerTrip = std::max(Threaded, Waiting);
 }
 
 void TeamTables::addToAxis(const PlanNode &Node) {
@@ -70,7 +75,7 @@ Value *TeamTables::emitAxes(IRBuilderBase &B, Evaluator &Values) const {
 }
 
 Value *TeamTables::emitSteps(IRBuilderBase &B, Evaluator &Values) const {
-  Value *Steps = B.getInt64(DeepPhases);
+  Value *Steps = B.getInt64(StepsPerTrip);
   for (const Interval &Loop : Loops) {
     Value *Low = Values.emit(Loop.Low);
     Value *Span = B.CreateSub(Values.emit(Loop.High), Low);

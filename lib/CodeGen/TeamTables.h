@@ -42,10 +42,10 @@ private:
   std::vector<Axis> Axes;
   /// By the statement that spans it.
   std::map<unsigned, unsigned> AxisNumbers;
-  /// The loops around the hottest statement's phase, and the phases with
-  /// threads that are as deep.
+  /// The loops around the hottest statement's phase, and how many phases that
+  /// are as deep have threads, or wait if that is more.
   llvm::SmallVector<Interval, 2> Loops;
-  int64_t DeepPhases = 0;
+  int64_t StepsPerTrip = 0;
 };
 
 } // namespace isochron

@@ -11,9 +11,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr double TileCycles = 400;
-/// Starting threads, and having a team that is already there wait.
-constexpr double ForkCycles = 6000, WaitCycles = 2000;
+constexpr double TileCycles = 400, ForkCycles = 6000;
 constexpr int64_t LargestTile = runtime::LargestTile, SmallestBox = 12;
 /// Gains from threads, in computation and in transfers, on a modest machine.
 constexpr double ComputeSpeedUp = 3, MemorySpeedUp = 1.8;
@@ -201,8 +199,8 @@ double Tiler::threadedCycles(const Cost &Price) const {
   double Busy = Threading == Pipeline ? PipelineEfficiency : 1;
   Cost Shared{Price.Compute / ComputeSpeedUp / Busy,
               Price.Memory / MemorySpeedUp};
-  double Later = Space.N.Options.UsePlacement ? WaitCycles : ForkCycles;
-  return Shared.total() + ForkCycles + (Forks - 1) * Later;
+  return Shared.total() / (Threading == Pipeline ? PipelineEfficiency : 1) +
+         Forks * ForkCycles;
 }
 
 /// Lets the program scale the rows that are cut to the cache that holds a tile.

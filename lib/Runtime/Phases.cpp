@@ -6,6 +6,8 @@
 namespace isochron::runtime {
 namespace {
 
+/// The least work for each member that repays a wait.
+constexpr Int CyclesPerWait = 5000;
 /// Each block of an uneven axis has about this much work in a phase.
 constexpr Int CyclesPerBlock = 20000, GrainsPerBlock = 2, MostRounds = 8;
 /// A pipeline has this many stages for each member that must wait for it to
@@ -169,7 +171,7 @@ static Int countMembers(const TeamNest &Nest, const Axis *Axes,
   if (Cycles == Unlimited)
     return Space.Threads;
   Int Members =
-      min(countLockstepThreads(Space, Cycles), StepCycles / CyclesPerPiece);
+      min(countLockstepThreads(Space, Cycles), StepCycles / CyclesPerWait);
   if (Members < 2 || StepCycles / Members > LongestLockstep ||
       (Nest.HasNeedlessPipeline && Members > MostPipelined))
     return 1;

@@ -21,6 +21,7 @@ namespace {
 constexpr Int SlidesPerStrip = 4;
 /// Stages for each thread that waits for the pipeline to fill.
 constexpr Int FewestStages = 4, WantedStages = 24;
+constexpr Int TilesPerThread = 3;
 
 struct Strips {
   const TileBand &Band;
@@ -111,6 +112,17 @@ struct Strips {
     }
   }
 
+  /// Whether strips of time, which reuse more within a tile, have enough tiles
+  /// along the second row to keep \p Threads busy.
+  bool fillsAPlainPipeline(Int Threads) const {
+    Box Probe = Bounds;
+    Probe.High[0] = Probe.Low[0];
+    Probe.Low[1] += TilesPerThread * Threads * Band.Size[1];
+    return steps() >= TilesPerThread * Threads * Band.Size[0] &&
+           Probe.Low[1] <= Probe.High[1] &&
+           Band.Classify(Frame, &Probe) != Empty;
+  }
+
   bool suits(Int Threads, Int Cycles) const {
     Int Height = height(Threads);
     if (Height == 0 || Cycles == Unlimited)
@@ -128,7 +140,9 @@ bool runSliding(const TileBand &Band, const void *Frame, const Box &Bounds,
   if (Band.Drift == 0 || Job.high() < Job.low())
     return false;
   Int Threads = countLockstepThreads(Space, Cycles);
-  if (Cycles != Unlimited && Cycles / Job.steps() / Threads > LongestLockstep)
+  if (Cycles != Unlimited &&
+      (Cycles / Job.steps() / Threads > LongestLockstep ||
+       Job.fillsAPlainPipeline(Threads)))
     return false;
   while (Threads > 1 && !Job.suits(Threads, Cycles))
     Threads -= divideUp(Threads, 8);

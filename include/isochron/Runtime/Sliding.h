@@ -8,7 +8,8 @@
 namespace isochron::runtime {
 
 /// Returns false, having run nothing, unless the band has a row that slides,
-/// the data keeps its extent, and time steps are many and short.
+/// the data keeps its extent, and time steps are too short for a plain
+/// pipeline.
 bool runSliding(const TileBand &Band, const void *Frame, const Box &Bounds,
                 const Workspace &Space, Int Cycles);
 
