@@ -1,5 +1,6 @@
 #include "Report.h"
 #include "isochron/Model/Printer.h"
+#include "isochron/Placement/Grid.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -59,6 +60,37 @@ void printTransfer(raw_ostream &OS, const PlacementProblem &Problem,
      << '\n';
 }
 
+/// "row 1" or "rows 1, 2".
+std::string formatRowSet(uint32_t Rows) {
+  std::vector<std::string> Numbers;
+  for (unsigned Row = 0; Rows >> Row; ++Row)
+    if (Rows >> Row & 1)
+      Numbers.push_back(utostr(Row + 1));
+  return (Numbers.size() == 1 ? "row " : "rows ") + join(Numbers, ", ");
+}
+
+void printBlocks(raw_ostream &OS, const PlacementProblem &Problem,
+                 const Placement &P) {
+  constexpr unsigned long OperationsPerStatement = 1'000'000;
+  const Model &M = Problem.Sites;
+  OS << "within a block:\n";
+  for (unsigned Site = 0; Site < Problem.NumComputing; ++Site) {
+    const Statement &S = M.Statements[Site];
+    Budget Work(M.Ctx.get(), OperationsPerStatement);
+    GridUse Use = describeGridUse(M, Site, P.Time, P.Space);
+    if (Work.failed())
+      continue;
+    if (Use.ContiguousRow)
+      OS << "  " << S.Name << " writes adjacent cells along "
+         << formatRowSet(1U << *Use.ContiguousRow) << '\n';
+    for (auto [A, Shared, Overlaps] :
+         zip(S.Accesses, Use.SharedAlong, Use.OverlapsAlong))
+      if (Shared | Overlaps)
+        OS << "  " << S.Name << " shares " << formatAccess(M, S, A) << " along "
+           << formatRowSet(Shared | Overlaps) << '\n';
+  }
+}
+
 } // namespace
 
 void isochron::printPlacement(raw_ostream &OS, const PlacementProblem &Problem,
@@ -71,6 +103,8 @@ void isochron::printPlacement(raw_ostream &OS, const PlacementProblem &Problem,
       OS << " at " << formatForms(M, Site, P.Time);
     OS << '\n';
   }
+  if (!Problem.SharesSchedule)
+    printBlocks(OS, Problem, P);
   OS << "transfers:\n";
   for (auto [T, Taken] : zip(Problem.Transfers, P.Best.Choices))
     printTransfer(OS, Problem, P, T, Taken);
