@@ -125,6 +125,11 @@ double KernelDesigner::countDistinctLoads(unsigned Op) {
 void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
   const Operation &O = S.Body[Op];
   double &Unit = O.Kind == Operation::Store ? Into.Stores : Into.Loads;
+  // The lanes of a buffer tend to fall into one cache set.
+  if (layoutOf(O.Ref) == Scattered &&
+      Space.N.M.Arrays[S.Accesses[O.Ref].Array].IsTemporary)
+    Into.Stalls +=
+        Copies * VectorLength / (isTransposed(O.Ref) ? Jam.Width : 1);
   double Lines = layoutOf(O.Ref) == Scattered ? VectorLength
                  : layoutOf(O.Ref) == Uniform ? 0.2
                                               : 1;
@@ -298,11 +303,11 @@ double KernelDesigner::iterationCycles() {
          (Entry.cycles() + LoopEntryCycles) / Trips;
 }
 
-/// Whether the jammed rows share a cell, a block or a chain. If not, they only
-/// save the loop's overhead.
+/// Whether the jammed rows share a cell, a block or a chain, or replace a whole
+/// loop. If not, they only save some of its overhead.
 bool KernelDesigner::jamSavesAccesses() const {
-  if (Jam.Width == 1 || !KeptFor.empty() || SharesLoads ||
-      (InnerLoop && !W.Loops[*InnerLoop].Open->empty()))
+  if (Jam.Width == 1 || Jam.Width >= Jam.Extent || !KeptFor.empty() ||
+      SharesLoads || (InnerLoop && !W.Loops[*InnerLoop].Open->empty()))
     return true;
   return any_of(IsNeeded.set_bits(), [&](unsigned Op) {
     const Operation &O = S.Body[Op];
@@ -314,6 +319,12 @@ bool KernelDesigner::jamSavesAccesses() const {
 
 Kernel KernelDesigner::design() {
   chooseKept();
+  // The lanes of an accumulator decide its layout, whatever was assumed.
+  if (Space.TemporaryRow && any_of(KeptFor.keys(), [&](unsigned Cell) {
+        return Space.N.M.Arrays[S.Accesses[Cell].Array].IsTemporary &&
+               layoutOf(Cell) == Scattered;
+      }))
+    return {HUGE_VAL};
   choosePacked();
   findStreams();
   double PerInstance = iterationCycles() / (Jam.Width * Lanes.Width);

@@ -15,6 +15,14 @@ Row isochron::operator+(Row Sum, const Row &Other) {
   return Sum;
 }
 
+bool Nest::countsBlocks(const Row &R) const {
+  for (const auto &[S, Form] : R)
+    for (auto [Dim, Coefficient] : enumerate(Form.Iterators))
+      if (Coefficient != 0 && Profiles[S].BlockCounters >> Dim & 1)
+        return true;
+  return false;
+}
+
 Group Group::restrictTo(ArrayRef<unsigned> Subset) const {
   Group Part{Subset.vec(), {}, Outer};
   sort(Part.Statements);

@@ -17,6 +17,9 @@ struct Nest {
   std::vector<Profile> Profiles;
   /// Loop orders that may still be priced.
   mutable int64_t StepsLeft = 0;
+
+  /// Whether \p R moves a loop that counts blocks of another.
+  bool countsBlocks(const Row &R) const;
 };
 
 /// Some pairs of a dependence, and its position among the nest's.

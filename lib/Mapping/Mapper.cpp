@@ -182,16 +182,6 @@ static bool isBetterInPieces(const Model &M, const Group &G, const Row &First) {
          });
 }
 
-static bool countsBlocks(const Nest &N, const Row &R) {
-  return all_of(R, [&](const auto &Entry) {
-    const auto &[S, Form] = Entry;
-    return any_of(enumerate(Form.Iterators), [&, S = S](auto Term) {
-      return Term.value() != 0 &&
-             N.Profiles[S].BlockCounters >> Term.index() & 1;
-    });
-  });
-}
-
 /// Maps the statements of \p G under at least one shared loop.
 Mapped Mapper::mapFused(const Group &G) {
   if (!G.hasLoopsLeft(M))
@@ -204,7 +194,7 @@ Mapped Mapper::mapFused(const Group &G) {
   Group Inner = G.enter(M, Band.front());
   bool Carries = Inner.Open.size() < G.Open.size();
   // The cost model would take a block and its members for independent loops.
-  if (Carries && countsBlocks(N, Band.front()))
+  if (Carries && N.countsBlocks(Band.front()))
     return inLoop(Band.front(), mapGroup(Inner));
   Mapped Best;
   double OuterMisses = 0;

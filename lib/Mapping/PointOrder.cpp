@@ -151,7 +151,8 @@ SmallVector<LoopChoice, 32> Arranger::listChoices(ArrayRef<unsigned> Statements,
     GangsLeft = 0;
   unsigned LastSerial = 0;
   for (const EnclosingLoop &Loop : W.Loops)
-    if (Loop.Step == PlanNode::Serial)
+    if (Loop.Step == PlanNode::Serial &&
+        !Space.N.countsBlocks(Space.Rows[Loop.Row]))
       LastSerial = Loop.Row;
   SmallVector<LoopChoice, 32> Choices;
   for (auto [Passed, Row] : enumerate(Rows)) {
@@ -160,6 +161,9 @@ SmallVector<LoopChoice, 32> Arranger::listChoices(ArrayRef<unsigned> Statements,
           return (P->Backward & Bit) && !P->pairs().IsReorderable;
         }))
       continue;
+    // Inside the loops of its block, it would have one iteration.
+    if (Space.N.countsBlocks(Space.Rows[Row]))
+      return {{Row}};
     if (Passed <= GangsLeft && Row >= LastSerial)
       Choices.push_back({Row});
     // Inside a gang or another loop, it would drag their bounds along.

@@ -12,6 +12,7 @@ namespace {
 /// A bound above this comes from the iterator's type, not from the program.
 constexpr double LargestKnownExtent = 1 << 26;
 
+constexpr double TypicalBlock = 32;
 constexpr double Epsilon = 1e-9;
 } // namespace
 
@@ -88,18 +89,6 @@ static double largestExtent(const isl::set &Domain, unsigned Dim) {
 
 static bool isKnown(double Extent) {
   return Extent >= 1 && Extent <= LargestKnownExtent;
-}
-
-/// Whether loop \p Dim only counts blocks of the loop inside it.
-static bool countsBlocks(const isl::set &Domain, const Vector &Extents,
-                         unsigned Dim) {
-  if (Dim + 1 == Extents.size() || Extents[Dim] == 1 ||
-      !isKnown(Extents[Dim + 1]))
-    return false;
-  isl::set Swapped = isl::manage(isl_set_move_dims(
-      isl_set_move_dims(Domain.copy(), isl_dim_param, 0, isl_dim_set, Dim, 1),
-      isl_dim_set, Dim + 1, isl_dim_param, 0, 1));
-  return largestExtent(Swapped, Dim + 1) == 1;
 }
 
 static std::vector<AffineForm> findEqualities(const isl::set &Domain,
@@ -180,11 +169,11 @@ Profile isochron::profileStatement(const Model &M, const Statement &S) {
   for (unsigned Dim = 0; Dim < S.depth(); ++Dim)
     P.Extents.push_back(largestExtent(Domain, Dim));
   for (unsigned Dim = 0; Dim < S.depth(); ++Dim)
-    P.BlockCounters |= countsBlocks(Domain, P.Extents, Dim) << Dim;
+    P.BlockCounters |= countsBlocks(Domain, Dim) << Dim;
   Deepest -= popcount(P.BlockCounters);
   for (auto [Dim, Extent] : enumerate(P.Extents)) {
     if (!isKnown(Extent) && P.BlockCounters >> Dim & 1)
-      Extent = std::max(1.0, typicalExtent(Deepest) / P.Extents[Dim + 1]);
+      Extent = typicalExtent(Deepest) / TypicalBlock;
     else if (!isKnown(Extent))
       Extent =
           isWindow(S, P, Dim) ? typicalWindow(Deepest) : typicalExtent(Deepest);

@@ -27,7 +27,7 @@ struct Profile {
   /// Trip counts: exact bounds where there are any, else a guess.
   Vector Extents;
   double Instances = 1;
-  /// One bit per iterator that only counts blocks of the next one.
+  /// One bit per iterator that only counts blocks of an inner one.
   uint32_t BlockCounters = 0;
   /// The forms that are the same in all instances.
   std::vector<AffineForm> Equalities;

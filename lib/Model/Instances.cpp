@@ -43,6 +43,24 @@ isl::set isochron::findSpans(const isl::set &Domain, unsigned Dim) {
       isl_set_project_out(isl_map_deltas(Pairs), isl_dim_set, 0, Dim));
 }
 
+bool isochron::isDetermined(const isl::set &Set, unsigned Dim) {
+  return isl::manage(isl_map_move_dims(isl_map_from_domain(Set.copy()),
+                                       isl_dim_out, 0, isl_dim_in, Dim, 1))
+      .is_single_valued()
+      .is_true();
+}
+
+bool isochron::countsBlocks(const isl::set &Domain, unsigned Dim) {
+  int Depth = isl_set_dim(Domain.get(), isl_dim_set);
+  if (static_cast<int>(Dim) + 1 >= Depth || !isDetermined(Domain, Dim))
+    return false;
+  // A loop with one iteration, as on a diagonal, has no blocks.
+  for (int Level = static_cast<int>(Dim); Level < Depth; ++Level)
+    if (!findSpans(Domain, Level).dim_max_val(0).is_pos().is_true())
+      return false;
+  return true;
+}
+
 double isochron::guessInstances(const Statement &S) {
   constexpr long LongLoop = 1024;
   double Count = 1;

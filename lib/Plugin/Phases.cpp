@@ -10,6 +10,7 @@
 #include "isochron/Mapping/Mapper.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Model/Unroll.h"
+#include "isochron/Model/Untile.h"
 #include "isochron/Plugin/Dispatch.h"
 #include "isochron/Plugin/Host.h"
 #include "isochron/Plugin/NestReport.h"
@@ -121,9 +122,10 @@ private:
     timed("Isochron storage", [&] {
       unrollShortLoops(M);
       keepPartialResults(M);
+      privatiseStorage(M);
+      undoTiling();
       if (Opts.Target != TargetKind::Gpu && !givesTimeRows(Opts.Scheduler))
         blockPivots(M);
-      privatiseStorage(M);
       accumulateInPlace(M);
     });
     show(Printed::Model, "model", [&] { print(errs(), M); });
@@ -138,6 +140,15 @@ private:
       return Failure;
     show(Printed::Plan, "plan", [&] { print(errs(), M, Chosen.Root); });
     return Error::success();
+  }
+
+  void undoTiling() {
+    std::optional<UntiledModel> Untiled = untile(M);
+    if (Untiled &&
+        !errorToBool(
+            computeDependences(M, Opts.ExactOperations).moveInto(Deps)) &&
+        !errorToBool(checkTimes(M, Deps, Untiled->Times)))
+      M = std::move(Untiled->M);
   }
 
   void fold() {

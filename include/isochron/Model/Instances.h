@@ -22,6 +22,13 @@ Statement restrictTo(const Statement &S, const std::string &Name,
 /// loop, a set of one dimension.
 isl::set findSpans(const isl::set &Domain, unsigned Dim);
 
+/// Whether the other coordinates of a point of \p Set tell its coordinate \p
+/// Dim.
+bool isDetermined(const isl::set &Set, unsigned Dim);
+
+/// Whether loop \p Dim only counts blocks of the iterations of an inner loop.
+bool countsBlocks(const isl::set &Domain, unsigned Dim);
+
 /// How many instances \p S has if its loops of unknown length are long.
 double guessInstances(const Statement &S);
 
