@@ -15,7 +15,8 @@ cl::opt<std::string> Input(cl::Positional, cl::Required, cl::cat(Category),
                            cl::desc("<equations, or a model in isl notation>"));
 cl::opt<SchedulerKind> Scheduler(
     "scheduler", cl::cat(Category),
-    cl::desc("Default: darte-vivien if the graph is uniform, else feautrier"),
+    cl::desc("Default: darte-vivien if the graph is uniform, else feautrier, "
+             "then tvpi on large systems"),
     cl::values(clEnumValN(SchedulerKind::DarteVivien, "darte-vivien",
                           "Shifted-linear times"),
                clEnumValN(SchedulerKind::Feautrier, "feautrier",

@@ -20,9 +20,11 @@ for (const e of document.querySelectorAll("h1, h2, h3"))
 for (const e of document.querySelectorAll("section > pre:first-of-type"))
   lines.push("source: " + e.textContent);
 for (const e of document.querySelectorAll("script, b, img, [src], link"))
-  if (e !== document.currentScript) lines.push("fault: an element " + e.localName);
+  if (e !== document.currentScript)
+    lines.push("fault: an element " + e.localName);
 for (const e of document.querySelectorAll("a"))
-  if (!document.querySelector(e.getAttribute("href"))) lines.push("fault: a link");
+  if (!document.querySelector(e.getAttribute("href")))
+    lines.push("fault: a link");
 for (const svg of document.querySelectorAll("figure svg")) {
   const drawn = svg.getBBox(), frame = svg.viewBox.baseVal;
   const fits = drawn.width > 50 && drawn.x > -2 && drawn.y > -2 &&
