@@ -21,32 +21,6 @@ struct Piece {
   const Token &place() const { return Text.front(); }
 };
 
-/// Takes "[N, M] -> { a; b }" from \p Rest, and returns a and b.
-Expected<std::vector<Tokens>> takeUnion(Tokens &Rest,
-                                        std::vector<std::string> &Parameters) {
-  if (Rest.front().is("[")) {
-    for (Tokens Name : splitAt(takeBracketed(Rest), ",")) {
-      const Token &First = *Name.begin();
-      if (!First.isVariable())
-        return expected("a parameter's name", First);
-      if (Name.size() > 1)
-        return expected("',' or ']'", Name[1]);
-      if (!is_contained(Parameters, First.Text))
-        Parameters.push_back(First.Text.str());
-    }
-    if (!Rest.front().is("->"))
-      return expected("'->'", Rest.front());
-    Rest = Rest.drop_front();
-  }
-  if (!Rest.front().is("{"))
-    return expected("'{'", Rest.front());
-  std::vector<Tokens> Parts = splitAt(takeBracketed(Rest), ";");
-  erase_if(Parts, [](Tokens Part) { return Part.empty(); });
-  if (Rest.front().is(";"))
-    Rest = Rest.drop_front();
-  return Parts;
-}
-
 /// Parses one piece, in which tuples and `exists` introduce names.
 Expected<isl::map> parsePiece(isl::ctx Ctx, Tokens Text,
                               ArrayRef<std::string> Parameters) {
@@ -152,8 +126,6 @@ private:
       if (!is_contained(Keywords, Section))
         return expected("one of " + join(ArrayRef(Keywords), ", "), Rest[0]);
       Rest = Rest.drop_front();
-      if (is_contained({":=", "=", ":"}, Rest.front().Text))
-        Rest = Rest.drop_front();
       Expected<std::vector<Tokens>> Parts = takeUnion(Rest, Parameters);
       if (!Parts)
         return Parts.takeError();

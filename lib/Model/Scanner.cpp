@@ -160,6 +160,33 @@ std::vector<Tokens> isochron::splitAt(Tokens Run, StringRef Separator) {
   return Parts;
 }
 
+Expected<std::vector<Tokens>>
+isochron::takeUnion(Tokens &Rest, std::vector<std::string> &Parameters) {
+  if (is_contained({":=", "=", ":"}, Rest.front().Text))
+    Rest = Rest.drop_front();
+  if (Rest.front().is("[")) {
+    for (Tokens Name : splitAt(takeBracketed(Rest), ",")) {
+      const Token &First = *Name.begin();
+      if (!First.isVariable())
+        return expected("a parameter's name", First);
+      if (Name.size() > 1)
+        return expected("',' or ']'", Name[1]);
+      if (!is_contained(Parameters, First.Text))
+        Parameters.push_back(First.Text.str());
+    }
+    if (!Rest.front().is("->"))
+      return expected("'->'", Rest.front());
+    Rest = Rest.drop_front();
+  }
+  if (!Rest.front().is("{"))
+    return expected("'{'", Rest.front());
+  std::vector<Tokens> Parts = splitAt(takeBracketed(Rest), ";");
+  erase_if(Parts, [](Tokens Part) { return Part.empty(); });
+  if (Rest.front().is(";"))
+    Rest = Rest.drop_front();
+  return Parts;
+}
+
 std::string isochron::spell(Tokens Run) {
   return join(map_range(Run, [](const Token &T) { return T.Text; }), " ");
 }

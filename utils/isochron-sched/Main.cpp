@@ -3,6 +3,7 @@
 #include "Conflicts.h"
 #include "Driver.h"
 #include "ScanDriver.h"
+#include "isochron/Nonlinear/PolynomialModel.h"
 #include "llvm/Support/InitLLVM.h"
 
 using namespace isochron;
@@ -22,8 +23,13 @@ int main(int Argc, char **Argv) {
   if (Opts->Diophantine)
     return reportConflicts(*Text, File);
   Expected<Program> P = readProgram(*Text, File);
-  if (!P)
-    return fail(P.takeError());
+  if (!P) {
+    fail(P.takeError());
+    if (!errorToBool(readPolynomialModel(*Text, File).takeError()))
+      errs() << "note: --scan, --tile, --parametric and --diophantine can "
+                "read this model\n";
+    return Failure;
+  }
   Driver Run(*P, File, *Opts);
   ExitStatus Status = Run.run();
   if (Status == Failure)

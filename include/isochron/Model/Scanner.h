@@ -54,6 +54,12 @@ Tokens takeBracketed(Tokens &Run);
 /// Cuts \p Run at each \p Separator outside brackets. No run gives no parts.
 std::vector<Tokens> splitAt(Tokens Run, llvm::StringRef Separator);
 
+/// Takes ":= [N, M] -> { a; b };", of which only the braces are required, from
+/// \p Rest, which includes the End token. Adds N and M to \p Parameters, and
+/// returns a and b.
+llvm::Expected<std::vector<Tokens>>
+takeUnion(Tokens &Rest, std::vector<std::string> &Parameters);
+
 /// The tokens of \p Run with spaces between them.
 std::string spell(Tokens Run);
 
