@@ -96,18 +96,12 @@ Error ModelReader::takeSection(Tokens &Rest) {
   if (!is_contained({"context", "domain", "read", "write", "dependence"},
                     Section.Text))
     return expected("context, domain, read, write or dependence", Section);
-  if (Rest.begin()->is("[")) {
-    noteParameters(takeBracketed(Rest), {});
-    if (!Rest.begin()->is("->"))
-      return expected("'->'", *Rest.begin());
-    Rest = Rest.drop_front();
-  }
-  if (!Rest.begin()->is("{"))
-    return expected("'{'", *Rest.begin());
-  for (Tokens Run : splitAt(takeBracketed(Rest), ";"))
-    if (!Run.empty())
-      if (Error E = splitEntry(Section, Run))
-        return E;
+  Expected<std::vector<Tokens>> Parts = takeUnion(Rest, M.Parameters);
+  if (!Parts)
+    return Parts.takeError();
+  for (Tokens Run : *Parts)
+    if (Error E = splitEntry(Section, Run))
+      return E;
   return Error::success();
 }
 
@@ -167,7 +161,7 @@ Error ModelReader::addImage(const Entry &E) {
 }
 
 Expected<PolynomialModel> ModelReader::run(Tokens All) {
-  for (Tokens Rest = All.drop_back(); !Rest.empty();)
+  for (Tokens Rest = All; Rest.front().Kind != Token::End;)
     if (Error Failure = takeSection(Rest))
       return Failure;
   for (const Entry &E : Entries) {
