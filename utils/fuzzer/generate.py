@@ -11,7 +11,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Sequence, TypeVar
 
-from fuzzer import layout, nonlinear
+from fuzzer import blocking, layout, nonlinear
 from fuzzer.program import (FLOATS, SIZES, Access, Affine, Array, Assignment,
                             Branch, Call, Case, Comparison, Expression, Loop,
                             Operation, Overlap, Statement, Subscript, variable)
@@ -59,6 +59,7 @@ class Generator:
             nonlinear.KINDS, self.pick((1, 1, 1, 2)))),))
         if "packed" in self.polynomials:
             self.triangles, self.sizes = 0.9, SIZES[:1]
+        self.is_blocked = not self.polynomials and self.chance(0.05)
         # The arrays of rank 1 that hold triangles, and how.
         self.packings: dict[str, nonlinear.Packing] = {}
 
@@ -380,6 +381,8 @@ def generate(seed: int, settings: Settings) -> Case:
     if "-isochron-target=gpu" in settings.options:
         most //= EMULATOR_SLOWDOWN
     calls = generator.calls(body, most)
+    if generator.is_blocked:
+        body = [blocking.block(nest, generator.random) for nest in body]
     return Case(seed, tuple(body), tuple(generator.arrays), tuple(calls),
                 generator.counter_type, generator.chance(0.2), settings.flags,
                 settings.options)

@@ -39,7 +39,7 @@ PACKINGS: tuple[Packing, ...] = (
 SUBSCRIPTS: dict[str, tuple[Packing, ...]] = {
     "lag": (
         lambda i, _: i + D, lambda i, _: i + D * -1, lambda i, _: i + D * 2,
-        lambda i, _: i + N),
+        lambda i, _: i + D + -4, lambda i, _: i + N),
     "product": (
         lambda i, _: times(D, i),
         lambda i, j: add(times(D, i), j),
