@@ -145,6 +145,9 @@ SmallVector<BasicBlock *> CellLoops::copyBody(const LoopVersion &Version,
       if (std::optional<bool> Truth = Version.truthOf(&I))
         Copies[&I] = B.getInt1(*Truth);
   remapInstructionsInBlocks(Blocks, Copies);
+  for (Instruction *Root : Cells.Roots)
+    if (Value *Copy = Copies.lookup(Root))
+      makeRootPure(*cast<Instruction>(Copy));
   return Blocks;
 }
 

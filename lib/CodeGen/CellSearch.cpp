@@ -47,33 +47,48 @@ Value *CellSearch::emitTruth(const SignFormula &F, Value *Iteration) {
   return Truth;
 }
 
-/// Bounds a value by the sum of its terms' magnitudes, which the types often
-/// bound well enough.
-void CellSearch::require(const Need &N, Value *Last) {
-  auto Number = [&](double V) { return ConstantFP::get(B.getDoubleTy(), V); };
-  auto Magnitude = [&](Value *V) {
-    return B.CreateUnaryIntrinsic(Intrinsic::fabs,
-                                  B.CreateSIToFP(V, B.getDoubleTy()));
-  };
-  unsigned Degree = Cells.Reader.degreeOf(N.Value);
-  double Limit = std::ldexp(1 - RoundingSlack, std::min(int(N.Bits) - 1, 62));
-  double Worst = 0;
-  Value *Sum = Number(0), *Beyond = B.CreateAdd(Last, B.getInt64(Degree + 1));
-  for (const auto &[M, Scale] : N.Value.terms()) {
-    double Size = std::abs(double(int64_t(Scale)));
-    Value *Term = Number(Size);
-    for (unsigned Variable : M) {
-      Value *Source = Cells.Reader.symbol(Variable).Source;
-      Size =
-          std::ldexp(Size, int(Source ? Source->getType()->getIntegerBitWidth()
-                                      : ExitSearchBits + 1));
-      Term = B.CreateFMul(Term, Magnitude(Source ? symbol(Variable) : Beyond));
-    }
-    Worst += Size;
-    Sum = B.CreateFAdd(Sum, Term);
+CellSearch::Magnitude CellSearch::measure(unsigned Variable, Value *Beyond) {
+  if (auto Inner = Cells.Extents.find(Variable); Inner != Cells.Extents.end()) {
+    Magnitude Extent = measure(Inner->second, Beyond);
+    return {Extent.Worst + 1,
+            B.CreateFAdd(Extent.Actual, ConstantFP::get(B.getDoubleTy(), 1))};
   }
-  if (Worst >= Limit)
-    continueIf(B, B.CreateFCmpOLT(Sum, Number(Limit)), Bail);
+  Value *Source = Cells.Reader.symbol(Variable).Source;
+  unsigned Bits =
+      Source ? Source->getType()->getIntegerBitWidth() : ExitSearchBits + 1;
+  Value *Real =
+      B.CreateSIToFP(Source ? symbol(Variable) : Beyond, B.getDoubleTy());
+  return {std::ldexp(1, int(Bits)),
+          B.CreateUnaryIntrinsic(Intrinsic::fabs, Real)};
+}
+
+/// The sum of the terms' magnitudes, for iterations up to \p Beyond.
+CellSearch::Magnitude CellSearch::measure(const ExactPolynomial &P,
+                                          Value *Beyond) {
+  Magnitude Sum = {0, nullptr};
+  for (const auto &[M, Scale] : P.terms()) {
+    double Worst = std::abs(double(int64_t(Scale)));
+    Value *Term = ConstantFP::get(B.getDoubleTy(), Worst);
+    for (unsigned Variable : M) {
+      Magnitude Factor = measure(Variable, Beyond);
+      Worst *= Factor.Worst;
+      Term = B.CreateFMul(Term, Factor.Actual);
+    }
+    Sum = {Sum.Worst + Worst,
+           Sum.Actual ? B.CreateFAdd(Sum.Actual, Term) : Term};
+  }
+  return P.isZero() ? Magnitude{0, ConstantFP::getZero(B.getDoubleTy())} : Sum;
+}
+
+void CellSearch::require(const Need &N, Value *Last) {
+  unsigned Degree = Cells.Reader.degreeOf(N.Value);
+  Magnitude Size = measure(N.Value, B.CreateAdd(Last, B.getInt64(Degree + 1)));
+  double Limit = std::ldexp(1 - RoundingSlack, std::min(int(N.Bits) - 1, 62));
+  if (Size.Worst >= Limit)
+    continueIf(
+        B,
+        B.CreateFCmpOLT(Size.Actual, ConstantFP::get(B.getDoubleTy(), Limit)),
+        Bail);
   if (N.IsNonNegative)
     for (Value *Iteration : {cast<Value>(B.getInt64(0)), Last})
       continueIf(B, emitTruth(SignFormula::nonNegative(N.Value), Iteration),
@@ -144,7 +159,11 @@ CellSearch::CellSearch(IRBuilderBase &B, LoopCells &Cells, BasicBlock *Bail,
     require({Cutter}, Last);
     Cutters.push_back(emitCoefficients(Cutter));
   }
+  for (const auto &[Test, Integer] : Cells.Rounded)
+    Rounded.emplace_back(B, Test, emitCoefficients(Integer), Cells.Entry, Bail);
   acquitSuspects();
+  for (RoundedCutter &Cutter : Rounded)
+    append_range(Cuts, Cutter.emitCuts(End));
   for (const Coefficients &Cutter : Cutters)
     append_range(Cuts, emitSignChanges(B, Cutter, End));
 }
@@ -163,12 +182,17 @@ Value *CellSearch::emitAction(Value *Iteration) {
   APInt Table(std::max<unsigned>(BitsPerAction * Cells.Actions.size(), 64), 0);
   for (auto [Signs, Action] : enumerate(Cells.Actions))
     Table.insertBits(Action, BitsPerAction * Signs, BitsPerAction);
+  SmallVector<Value *> Bits;
+  for (RoundedCutter &Cutter : Rounded)
+    Bits.push_back(Cutter.emitTruth(Iteration));
+  for (const Coefficients &Cutter : Cutters)
+    Bits.push_back(B.CreateIsNotNeg(emitValue(B, Cutter, Iteration)));
   Value *Shift = B.getInt64(0);
-  for (auto [Position, Cutter] : enumerate(Cutters))
-    Shift = B.CreateOr(
-        B.CreateSelect(B.CreateIsNeg(emitValue(B, Cutter, Iteration)),
-                       B.getInt64(0), B.getInt64(BitsPerAction << Position)),
-        Shift);
+  for (auto [Position, Bit] : enumerate(Bits))
+    Shift =
+        B.CreateOr(B.CreateSelect(Bit, B.getInt64(BitsPerAction << Position),
+                                  B.getInt64(0)),
+                   Shift);
   Value *Entries = B.getInt(Table);
   Value *Entry = B.CreateLShr(Entries, B.CreateZExt(Shift, Entries->getType()));
   return B.CreateZExt(B.CreateTrunc(Entry, B.getIntNTy(BitsPerAction)),

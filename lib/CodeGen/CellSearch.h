@@ -3,7 +3,7 @@
 #ifndef ISOCHRON_CODEGEN_CELLSEARCH_H
 #define ISOCHRON_CODEGEN_CELLSEARCH_H
 
-#include "SignChanges.h"
+#include "RoundedCutter.h"
 #include "isochron/Lift/LoopCells.h"
 
 namespace isochron {
@@ -26,6 +26,13 @@ private:
   llvm::Value *symbol(unsigned Variable);
   Coefficients emitCoefficients(const ExactPolynomial &P);
   llvm::Value *emitTruth(const SignFormula &F, llvm::Value *Iteration);
+  /// A bound that the types give, and one as a double.
+  struct Magnitude {
+    double Worst;
+    llvm::Value *Actual;
+  };
+  Magnitude measure(const ExactPolynomial &P, llvm::Value *Beyond);
+  Magnitude measure(unsigned Variable, llvm::Value *Beyond);
   void require(const Need &N, llvm::Value *Last);
   void findEnd(unsigned MinIterations);
   void acquitSuspects();
@@ -34,6 +41,7 @@ private:
   LoopCells &Cells;
   llvm::BasicBlock *Bail;
   llvm::DenseMap<unsigned, llvm::Value *> Symbols;
+  std::vector<RoundedCutter> Rounded;
   std::vector<Coefficients> Cutters;
   llvm::SmallVector<llvm::Value *> Cuts;
   llvm::Value *End = nullptr;

@@ -26,12 +26,6 @@ private:
   Change solveLine(Value *Constant, Value *Slope);
   Coefficients differences(const Coefficients &P);
   SmallVector<Value *, 2> estimateRoots(const Coefficients &P);
-  Value *isNegative(const Coefficients &P, Value *At) {
-    return B.CreateIsNeg(emitValue(B, P, At));
-  }
-  Bracket narrow(const Coefficients &P, Value *StartsNegative, Bracket Range,
-                 Value *Probe);
-  Value *bisect(const Coefficients &P, Value *StartsNegative, Bracket Range);
 
   IRBuilderBase &B;
   Value *End;
@@ -94,15 +88,15 @@ SmallVector<Value *, 2> RootFinder::estimateRoots(const Coefficients &P) {
           B.CreateFPToSI(Second, B.getInt64Ty())};
 }
 
-Bracket RootFinder::narrow(const Coefficients &P, Value *StartsNegative,
-                           Bracket Range, Value *Probe) {
-  Value *IsBefore = B.CreateICmpEQ(isNegative(P, Probe), StartsNegative);
+static Bracket narrow(IRBuilderBase &B, Predicate Holds, Value *AtFirst,
+                      Bracket Range, Value *Probe) {
+  Value *IsBefore = B.CreateICmpEQ(Holds(Probe), AtFirst);
   return {B.CreateSelect(IsBefore, Probe, Range.Low),
           B.CreateSelect(IsBefore, Range.High, Probe)};
 }
 
-Value *RootFinder::bisect(const Coefficients &P, Value *StartsNegative,
-                          Bracket Range) {
+static Value *bisect(IRBuilderBase &B, Predicate Holds, Value *AtFirst,
+                     Bracket Range) {
   BasicBlock *Before = B.GetInsertBlock();
   auto NewBlock = [&](StringRef Name) {
     return BasicBlock::Create(B.getContext(), Name, Before->getParent());
@@ -116,7 +110,7 @@ Value *RootFinder::bisect(const Coefficients &P, Value *StartsNegative,
   Value *Width = B.CreateSub(High, Low);
   B.CreateCondBr(B.CreateICmpSGT(Width, B.getInt64(1)), Step, After);
   B.SetInsertPoint(Step);
-  Bracket Half = narrow(P, StartsNegative, {Low, High},
+  Bracket Half = narrow(B, Holds, AtFirst, {Low, High},
                         B.CreateAdd(Low, B.CreateLShr(Width, 1)));
   B.CreateBr(Test);
   for (auto [From, Ends] : {std::pair(Before, Range), std::pair(Step, Half)}) {
@@ -137,22 +131,32 @@ SmallVector<Change> RootFinder::find(const Coefficients &P) {
   SmallVector<Value *, 2> Guesses;
   if (P.size() == 3)
     Guesses = estimateRoots(P);
+  auto IsNegative = [&](Value *At) {
+    return B.CreateIsNeg(emitValue(B, P, At));
+  };
   Value *Low = B.getInt64(0), *StartsNegative = B.CreateIsNeg(P[0]);
   for (auto [Piece, Found] : enumerate(Changes)) {
-    Value *High = Found.Position, *EndsNegative = isNegative(P, High);
+    Value *High = Found.Position, *EndsNegative = IsNegative(High);
     Found.Exists = B.CreateXor(StartsNegative, EndsNegative);
     Bracket Range = {Low, B.CreateSelect(Found.Exists, High, Low)};
     for (unsigned Past = 0; Past < Guesses.size(); ++Past) {
       Value *Probe = B.CreateAdd(Guesses[Piece], B.getInt64(Past));
       Probe = B.CreateBinaryIntrinsic(Intrinsic::smax, Probe, Range.Low);
       Probe = B.CreateBinaryIntrinsic(Intrinsic::smin, Probe, Range.High);
-      Range = narrow(P, StartsNegative, Range, Probe);
+      Range = narrow(B, IsNegative, StartsNegative, Range, Probe);
     }
-    Found.Position = bisect(P, StartsNegative, Range);
+    Found.Position = bisect(B, IsNegative, StartsNegative, Range);
     Low = High;
     StartsNegative = EndsNegative;
   }
   return Changes;
+}
+
+Value *emitFirstChange(IRBuilderBase &B, Predicate Holds, Value *Low,
+                       Value *High) {
+  Value *AtFirst = Holds(Low);
+  Value *Changes = B.CreateXor(AtFirst, Holds(High));
+  return bisect(B, Holds, AtFirst, {Low, B.CreateSelect(Changes, High, Low)});
 }
 
 SmallVector<Value *> emitSignChanges(IRBuilderBase &B, const Coefficients &P,

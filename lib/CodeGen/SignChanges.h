@@ -25,6 +25,14 @@ llvm::SmallVector<llvm::Value *> emitSignChanges(llvm::IRBuilderBase &B,
                                                  const Coefficients &P,
                                                  llvm::Value *End);
 
+/// Emits an i1 for an i64.
+using Predicate = llvm::function_ref<llvm::Value *(llvm::Value *)>;
+
+/// The first position up to \p High at which \p Holds differs from its value at
+/// \p Low, or else Low. It must change at most once. The builder is as above.
+llvm::Value *emitFirstChange(llvm::IRBuilderBase &B, Predicate Holds,
+                             llvm::Value *Low, llvm::Value *High);
+
 } // namespace isochron
 
 #endif

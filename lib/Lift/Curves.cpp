@@ -9,39 +9,55 @@ namespace isochron {
 
 /// Accesses that are further apart leave most of a vector's memory unused.
 constexpr int64_t MaxStrideInElements = 4;
-
-SmallVector<ICmpInst *> findCurvedComparisons(const Loop &L,
-                                              const LoopInfo &Loops) {
-  LoopReader Reader(*L.getOutermostLoop(), Loops);
-  SmallVector<ICmpInst *> Found;
-  for (BasicBlock *BB : L.blocks())
-    for (Instruction &I : *BB) {
-      auto *Compare = dyn_cast<ICmpInst>(&I);
-      std::optional<Comparison> C =
-          Compare ? Reader.compare(*Compare) : std::nullopt;
-      bool IsCurved = false;
-      if (C)
-        C->Holds.forEachLeaf([&](SignFormula &Leaf) {
-          IsCurved |= Reader.degreeOf(Leaf.Tested) > 1;
-        });
-      if (IsCurved)
-        Found.push_back(Compare);
-    }
-  return Found;
-}
+/// A value made from more is taken to vary.
+constexpr unsigned MaxSources = 128;
 
 static bool variesIn(Instruction &Result, const Loop &L) {
   SmallSetVector<Instruction *, 16> Sources;
   Sources.insert(&Result);
   for (unsigned Position = 0; Position < Sources.size(); ++Position) {
     Instruction *I = Sources[Position];
-    if (isa<PHINode>(I) && I->getParent() == L.getHeader())
+    if (Position == MaxSources ||
+        (isa<PHINode>(I) && I->getParent() == L.getHeader()))
       return true;
     for (Value *Operand : I->operands())
       if (!L.isLoopInvariant(Operand))
         Sources.insert(cast<Instruction>(Operand));
   }
   return false;
+}
+
+static bool isCurved(ICmpInst &Compare, LoopReader &Reader) {
+  std::optional<Comparison> C = Reader.compare(Compare);
+  bool IsCurved = false;
+  if (C)
+    C->Holds.forEachLeaf([&](SignFormula &Leaf) {
+      IsCurved |= Reader.degreeOf(Leaf.Tested) > 1;
+    });
+  return IsCurved;
+}
+
+static bool isCurved(FCmpInst &Compare, LoopReader &Reader, const Loop &Home) {
+  std::optional<RoundedTest> T = readRoundedTest(Compare, [&](Value *V) {
+    return Home.isLoopInvariant(V) || !variesIn(*cast<Instruction>(V), Home);
+  });
+  std::optional<Reading> Index =
+      T ? Reader.readConverted(*T->Conversion) : std::nullopt;
+  return Index && Reader.degreeOf(Index->Value) == 1;
+}
+
+SmallVector<CmpInst *> findCurvedComparisons(const Loop &L,
+                                             const LoopInfo &Loops) {
+  LoopReader Reader(*L.getOutermostLoop(), Loops);
+  SmallVector<CmpInst *> Found;
+  for (BasicBlock *BB : L.blocks())
+    for (Instruction &I : *BB)
+      if (isa<ICmpInst>(I)
+              ? isCurved(cast<ICmpInst>(I), Reader)
+              : isa<FCmpInst>(I) &&
+                    isCurved(cast<FCmpInst>(I), Reader, *Loops.getLoopFor(BB)))
+        Found.push_back(cast<CmpInst>(&I));
+  return Found;
 }
 
 /// Whether the iterations of the innermost loop \p L seem to be independent,
@@ -78,7 +94,7 @@ static bool isStreaming(const Loop &L, const LoopInfo &Loops) {
 }
 
 bool favoursReordering(const Loop &L, const LoopInfo &Loops) {
-  for (ICmpInst *Compare : findCurvedComparisons(L, Loops)) {
+  for (CmpInst *Compare : findCurvedComparisons(L, Loops)) {
     const Loop *Home = Loops.getLoopFor(Compare->getParent());
     if (!Home->isInnermost() || !isStreaming(*Home, Loops))
       return true;

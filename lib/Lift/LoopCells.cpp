@@ -1,5 +1,5 @@
 #include "isochron/Lift/LoopCells.h"
-#include "NestRegion.h"
+
 #include "isochron/Algebra/Decomposition.h"
 #include "isochron/Algebra/Resultant.h"
 #include "isochron/Support/Rationing.h"
@@ -36,13 +36,17 @@ class CellPlanner {
 public:
   CellPlanner(LoopCells &Cells, FunctionAnalysisManager &FAM);
   /// Whether there is a reason to cut the loop.
-  Expected<bool> run(ArrayRef<ICmpInst *> Curved, bool TakesAffine);
+  Expected<bool> run(ArrayRef<CmpInst *> Curved, bool TakesAffine);
   bool separateShortRows(LongRow Row);
   bool locateSuspects();
 
 private:
   bool isOwn(const ExactPolynomial &P);
+  bool isBounded(const ExactPolynomial &P);
+  bool findExtent(unsigned Counter);
   bool isCheckable(const Needs &Given);
+  void addRoundedTest(FCmpInst &Compare);
+  Error readTests(ArrayRef<CmpInst *> Curved);
   void addShadow(Test &T, const ExactPolynomial &Leaf);
   std::optional<Test> readTest(ICmpInst &Compare);
   bool takeExits();
@@ -64,6 +68,10 @@ private:
 };
 
 } // namespace
+
+static std::optional<int> signIfConstant(const ExactPolynomial &P) {
+  return P.isConstant() ? std::optional(signOf(P.constant())) : std::nullopt;
+}
 
 LoopCells::LoopCells(Loop &L, FunctionAnalysisManager &FAM, bool SuspectsStores)
     : L(L), Entry(L, FAM, SuspectsStores),
@@ -93,10 +101,80 @@ bool CellPlanner::isOwn(const ExactPolynomial &P) {
              });
 }
 
+/// The same, but for the counters of inner loops whose lengths are known.
+bool CellPlanner::isBounded(const ExactPolynomial &P) {
+  return all_of(variablesOf(P), [&](unsigned V) {
+    return isOwn(ExactPolynomial::atom(V)) || findExtent(V);
+  });
+}
+
+/// The comparison that ends \p L, and the truth that keeps it going.
+static std::pair<ICmpInst *, bool> findOnlyExit(const Loop &L) {
+  BasicBlock *Exiting = L.getExitingBlock();
+  if (!Exiting || (Exiting != L.getHeader() && Exiting != L.getLoopLatch()) ||
+      !isa<BranchInst>(Exiting->getTerminator()))
+    return {};
+  auto *Branch = cast<BranchInst>(Exiting->getTerminator());
+  return {dyn_cast<ICmpInst>(Branch->getCondition()),
+          L.contains(Branch->getSuccessor(0))};
+}
+
+bool CellPlanner::findExtent(unsigned Counter) {
+  const Loop *Inner = Reader.symbol(Counter).Owner;
+  if (!Inner || Cells.Extents.count(Counter))
+    return Inner;
+  auto [Exit, Truth] = findOnlyExit(*Inner);
+  std::optional<Comparison> C = Exit ? Reader.compare(*Exit) : std::nullopt;
+  if (!C)
+    return false;
+  // A falling line, without which the loop does not go on.
+  std::optional<ExactPolynomial> Extent;
+  SignFormula Stays = Truth ? C->Holds : C->Holds.complement();
+  Stays.forEachLeaf([&](SignFormula &Leaf) {
+    std::vector<ExactPolynomial> Line = coefficientsIn(Leaf.Tested, Counter);
+    auto SignOf = [&](const ExactPolynomial &P) {
+      return P == Leaf.Tested ? std::optional(-1) : signIfConstant(P);
+    };
+    if (Line.size() == 2 && signIfConstant(Line[1]) == -1 && isOwn(Line[0]) &&
+        Stays.decide(SignOf) == false)
+      Extent = Line[0];
+  });
+  if (!Extent)
+    return false;
+  Cells.Extents[Counter] = *Extent;
+  if (!all_of(C->Given, [&](const Need &N) {
+        return isOwn(N.IsNonNegative ? N.Value
+                                     : substitute(N.Value, Counter, 1)) &&
+               isCheckable({N});
+      })) {
+    Cells.Extents.erase(Counter);
+    return false;
+  }
+  append_range(Cells.Given, C->Given);
+  return true;
+}
+
 bool CellPlanner::isCheckable(const Needs &Given) {
   return all_of(Given, [&](const Need &N) {
-    return isOwn(N.Value) && (!N.IsNonNegative || Reader.degreeOf(N.Value) < 2);
+    return N.IsNonNegative ? isOwn(N.Value) && Reader.degreeOf(N.Value) < 2
+                           : isBounded(N.Value);
   });
+}
+
+void CellPlanner::addRoundedTest(FCmpInst &Compare) {
+  std::optional<RoundedTest> T = readRoundedTest(
+      Compare, [&](Value *V) { return Cells.Entry.isInvariant(V); });
+  std::optional<Reading> Index =
+      T ? Reader.readConverted(*T->Conversion) : std::nullopt;
+  if (!Index || !isOwn(Index->Value) || Reader.degreeOf(Index->Value) != 1 ||
+      !isCheckable(Index->Given))
+    return;
+  append_range(Cells.Given, Index->Given);
+
+  for (Instruction *Step : T->Steps)
+    if (isLibraryRoot(*Step) && !is_contained(Cells.Roots, Step))
+      Cells.Roots.push_back(Step);
+  Cells.Rounded.emplace_back(std::move(*T), Index->Value);
 }
 
 /// Projects the inner counters out of \p Leaf. A concave parabola is negative
@@ -190,12 +268,15 @@ bool CellPlanner::takeExits() {
 
 Truths CellPlanner::settle(unsigned Signs, bool UsesShadows) const {
   Truths Known = Staying;
+  for (const RoundedTest &T : make_first_range(Cells.Rounded)) {
+    Known[T.Compare] = Signs & 1;
+    Signs >>= 1;
+  }
   for (const Test &T : Tests) {
     auto SignOf = [&](const ExactPolynomial &P) -> std::optional<int> {
       auto Leaf = T.Leaves.find(P);
       if (Leaf == T.Leaves.end())
-        return P.isConstant() ? std::optional(signOf(P.constant()))
-                              : std::nullopt;
+        return signIfConstant(P);
       const auto &[Cutter, Sign] = Leaf->second;
       if (!(Signs >> (find(Cells.Cutters, Cutter) - Cells.Cutters.begin()) & 1))
         return Sign;
@@ -211,6 +292,7 @@ Truths CellPlanner::settle(unsigned Signs, bool UsesShadows) const {
 
 bool CellPlanner::mayOccur(unsigned Signs) const {
   SignFormula Pattern;
+  Signs >>= Cells.Rounded.size();
   for (auto [Position, Cutter] : enumerate(Cells.Cutters))
     Pattern.Parts.push_back(
         SignFormula::nonNegative(Signs >> Position & 1 ? Cutter : -Cutter - 1));
@@ -219,9 +301,10 @@ bool CellPlanner::mayOccur(unsigned Signs) const {
 }
 
 Error CellPlanner::tabulate() {
-  for (unsigned Signs = 0; Signs < 1U << Cells.Cutters.size(); ++Signs) {
+  for (unsigned Signs = 0;
+       Signs < 1U << (Cells.Rounded.size() + Cells.Cutters.size()); ++Signs) {
     uint8_t &Action = Cells.Actions.emplace_back(LoopCells::Skip);
-    if (LoopVersion(L, Loops, Order, settle(Signs, true)).isIdle())
+    if (LoopVersion(L, Loops, Order, settle(Signs, true)).isIdle(Cells.Roots))
       continue;
     LoopVersion Body(L, Loops, Order, settle(Signs, false));
     auto Twin = find_if(Cells.Versions,
@@ -245,7 +328,7 @@ void CellPlanner::dropIdleCutters() {
   for (unsigned Position = Cells.Cutters.size(); Position-- != 0;) {
     std::vector<uint8_t> Halves[2];
     for (auto [Signs, Action] : enumerate(Cells.Actions))
-      Halves[Signs >> Position & 1].push_back(Action);
+      Halves[Signs >> (Cells.Rounded.size() + Position) & 1].push_back(Action);
     if (Halves[0] != Halves[1])
       continue;
     Cells.Actions = Halves[0];
@@ -253,18 +336,29 @@ void CellPlanner::dropIdleCutters() {
   }
 }
 
-Expected<bool> CellPlanner::run(ArrayRef<ICmpInst *> Curved, bool TakesAffine) {
+Error CellPlanner::readTests(ArrayRef<CmpInst *> Curved) {
   for (BasicBlock *BB : Order)
-    for (Instruction &I : *BB)
-      if (auto *Compare = dyn_cast<ICmpInst>(&I))
-        if (std::optional<Test> T = readTest(*Compare)) {
-          T->IsCurved = is_contained(Curved, Compare);
-          for (const ExactPolynomial &Leaf : make_first_range(T->Leaves))
-            if (!T->IsInner && Reader.degreeOf(Leaf) > MaxDegree)
-              return lift::refuseAt(I, "the degree of a condition is above " +
-                                           Twine(MaxDegree));
-          Tests.push_back(std::move(*T));
-        }
+    for (Instruction &I : *BB) {
+      bool IsCurved = is_contained(Curved, &I);
+      if (IsCurved && isa<FCmpInst>(I))
+        addRoundedTest(cast<FCmpInst>(I));
+      std::optional<Test> T =
+          isa<ICmpInst>(I) ? readTest(cast<ICmpInst>(I)) : std::nullopt;
+      if (!T)
+        continue;
+      T->IsCurved = IsCurved;
+      for (const ExactPolynomial &Leaf : make_first_range(T->Leaves))
+        if (!T->IsInner && Reader.degreeOf(Leaf) > MaxDegree)
+          return refuse("the degree of a condition is above " +
+                        Twine(MaxDegree));
+      Tests.push_back(std::move(*T));
+    }
+  return Error::success();
+}
+
+Expected<bool> CellPlanner::run(ArrayRef<CmpInst *> Curved, bool TakesAffine) {
+  if (Error E = readTests(Curved))
+    return E;
   if (!takeExits())
     return false;
   erase_if(Tests, [&](const Test &T) {
@@ -274,13 +368,14 @@ Expected<bool> CellPlanner::run(ArrayRef<ICmpInst *> Curved, bool TakesAffine) {
     for (const auto &Leaf : make_second_range(T.Leaves))
       if (!is_contained(Cells.Cutters, Leaf.first))
         Cells.Cutters.push_back(Leaf.first);
-  if (Cells.Cutters.size() > MaxCutters)
+  if (Cells.Rounded.size() + Cells.Cutters.size() > MaxCutters)
     return refuse("more than " + Twine(MaxCutters) + " polynomials cut a loop");
   if (Error E = tabulate())
     return E;
   dropIdleCutters();
 
-  bool HasReason = HasCurvedExit && !Cells.Versions.empty();
+  bool HasReason = (HasCurvedExit && !Cells.Versions.empty()) ||
+                   (!Cells.Rounded.empty() && !all_equal(Cells.Actions));
   for (const Test &T : Tests) {
     bool Matters = any_of(make_second_range(T.Leaves), [&](const auto &Leaf) {
       return is_contained(Cells.Cutters, Leaf.first);
@@ -293,10 +388,7 @@ Expected<bool> CellPlanner::run(ArrayRef<ICmpInst *> Curved, bool TakesAffine) {
 }
 
 bool CellPlanner::separateShortRows(LongRow Row) {
-  BasicBlock *Exiting = Row.L ? Row.L->getExitingBlock() : nullptr;
-  auto *Exit = Exiting
-                   ? dyn_cast<ICmpInst>(Exiting->getTerminator()->getOperand(0))
-                   : nullptr;
+  ICmpInst *Exit = Row.L ? findOnlyExit(*Row.L).first : nullptr;
   std::optional<Comparison> C = Exit ? Reader.compare(*Exit) : std::nullopt;
   if (!C || Cells.Versions.empty())
     return false;
@@ -312,7 +404,7 @@ bool CellPlanner::separateShortRows(LongRow Row) {
     return false;
 
   // Unless there is something to gain on short rows, they have the original.
-  bool IsPlain = Cells.Cutters.empty() && Reader.degreeOf(Left) == 0;
+  bool IsPlain = Cells.Actions.size() == 1 && Reader.degreeOf(Left) == 0;
   unsigned Count = Cells.FirstShortVersion.emplace(Cells.Versions.size());
   std::vector<uint8_t> OnLongRows = Cells.Actions;
   for (uint8_t &Action : Cells.Actions)
@@ -356,7 +448,7 @@ static bool canBeCut(const Loop &L) {
 }
 
 static Expected<std::unique_ptr<LoopCells>>
-attempt(Loop &L, FunctionAnalysisManager &FAM, ArrayRef<ICmpInst *> Curved,
+attempt(Loop &L, FunctionAnalysisManager &FAM, ArrayRef<CmpInst *> Curved,
         LongRow Row, bool SuspectsStores, bool TakesAffine) {
   auto Cells = std::make_unique<LoopCells>(L, FAM, SuspectsStores);
   CellPlanner Planner(*Cells, FAM);

@@ -135,8 +135,14 @@ std::optional<Reading> LoopReader::readInstruction(Instruction &I) {
     Result.IsExact &= isa<TruncInst>(I) && I.hasNoSignedWrap();
     return Result;
   }
-  Result = readExactly(Operand);
-  if (isa<ZExtInst>(I) && !I.hasNonNeg())
+  return readConverted(cast<CastInst>(I));
+}
+
+std::optional<Reading> LoopReader::readConverted(CastInst &Conversion) {
+  if (!isReadable(Conversion.getOperand(0)))
+    return std::nullopt;
+  Reading Result = readExactly(Conversion.getOperand(0));
+  if (isa<PossiblyNonNegInst>(Conversion) && !Conversion.hasNonNeg())
     Result.Given.push_back({Result.Value, 64, /*IsNonNegative=*/true});
   return Result;
 }

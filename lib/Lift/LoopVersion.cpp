@@ -139,12 +139,15 @@ bool LoopVersion::staysPut(PHINode &Phi) const {
   return true;
 }
 
-bool LoopVersion::isIdle() const {
+bool LoopVersion::isIdle(ArrayRef<Instruction *> Harmless) const {
+  auto Acts = [&](Instruction &I) {
+    return hasEffect(I) && !is_contained(Harmless, &I);
+  };
   for (BasicBlock *BB : drop_begin(Live))
     if (Loops->isLoopHeader(BB) && !isMustProgress(Loops->getLoopFor(BB)))
       return false;
   return !MayLeave &&
-         none_of(Live, [](BasicBlock *BB) { return any_of(*BB, hasEffect); }) &&
+         none_of(Live, [&](BasicBlock *BB) { return any_of(*BB, Acts); }) &&
          all_of(L->getHeader()->phis(), [&](PHINode &Phi) {
            return findInduction(Phi, *L) || staysPut(Phi);
          });

@@ -3,6 +3,7 @@
 #include "isochron/Support/Refusal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -37,21 +38,37 @@ bool NestScanner::hasMasks() {
                                                                0);
 }
 
-/// How many iterations of \p L, in masked vectors, take as long as a cut.
-static unsigned lengthOfCut(const Loop &L) {
-  constexpr size_t Instructions = 16384, Least = 160, Most = 1024;
-  return std::clamp(Instructions / countInstructions(L), Least, Most);
+/// The time that finding the cuts takes, where that for one parabola is 1.
+static unsigned costOfCuts(const LoopCells &Cells) {
+  constexpr unsigned Bisection = 3;
+  unsigned Halves = 1 + 2 * Bisection * Cells.Rounded.size();
+  for (const ExactPolynomial &Cutter : Cells.Cutters)
+    if (unsigned Degree = Cells.Reader.degreeOf(Cutter); Degree > 1)
+      Halves += 1 + 2 * Bisection * (Degree - 2);
+  return std::max(Halves / 2, 1U);
+}
+
+/// How many iterations of an innermost loop take as long as its cuts.
+static unsigned lengthOfCuts(const LoopCells &Cells, bool InVectors) {
+  constexpr size_t Scalar = 96, Instructions = 16384, Least = 160, Most = 1024;
+  for (BasicBlock *BB : Cells.L.blocks())
+    InVectors &= none_of(*BB, [](const Instruction &I) {
+      return isa<CallBase>(I) && !isa<IntrinsicInst>(I) && !isLibraryRoot(I);
+    });
+  size_t Length =
+      std::clamp(Instructions / countInstructions(Cells.L), Least, Most);
+  return costOfCuts(Cells) * (InVectors ? Length : Scalar);
 }
 
 /// How long a loop must be to repay the search for its cuts.
 unsigned NestScanner::minIterations(const LoopCells &Cells) {
-  constexpr unsigned Scalar = 96, Rows = 64, Planes = 16;
+  constexpr unsigned Rows = 64, Planes = 16;
   const Loop &L = Cells.L;
   if (Opts.Force)
     return 1;
   if (L.isInnermost())
-    return hasMasks() && !favoursReordering(L, loops()) ? lengthOfCut(L)
-                                                        : Scalar;
+    return lengthOfCuts(Cells, hasMasks() && Cells.Roots.empty() &&
+                                   !favoursReordering(L, loops()));
   if (all_of(L, std::mem_fn(&Loop::isInnermost)))
     return Rows;
   auto HasNoSymbol = [](const ExactPolynomial &P) -> std::optional<int> {
@@ -62,23 +79,24 @@ unsigned NestScanner::minIterations(const LoopCells &Cells) {
   return Cells.Stays.decide(HasNoSymbol) ? 1 : Planes;
 }
 
-/// Under force, every row is long.
-LongRow NestScanner::findLongRow(Loop &L) {
-  for (Loop *Row : L)
-    if (!Opts.Force && Row->isInnermost() &&
-        !favoursReordering(*Row, loops()) && isWorthCutting(*Row))
-      return {Row, lengthOfCut(*Row)};
-  return {};
-}
-
-bool NestScanner::isWorthCutting(Loop &L) {
-  Expected<std::unique_ptr<LoopCells>> Cells = planCells(L, FAM);
+/// Null if \p L is not to be cut.
+std::unique_ptr<LoopCells> NestScanner::plan(Loop &L, LongRow Row) {
+  Expected<std::unique_ptr<LoopCells>> Cells = planCells(L, FAM, Row);
   if (Cells)
-    return *Cells != nullptr;
+    return std::move(*Cells);
   std::string Cause = toString(Cells.takeError());
   if (Limit.empty())
     Limit = Cause;
-  return false;
+  return nullptr;
+}
+
+/// Under force, every row is long.
+LongRow NestScanner::findLongRow(Loop &L) {
+  for (Loop *Row : L)
+    if (!Opts.Force && Row->isInnermost() && !favoursReordering(*Row, loops()))
+      if (std::unique_ptr<LoopCells> Cells = plan(*Row))
+        return {Row, lengthOfCuts(*Cells, /*InVectors=*/true)};
+  return {};
 }
 
 bool NestScanner::handOn(const Candidate &C) {
@@ -117,10 +135,9 @@ void NestScanner::scanRemainder(const Candidate &C, bool HasShortRows) {
 }
 
 void NestScanner::scan(const Candidate &C) {
-  std::unique_ptr<LoopCells> Cells;
   Loop &L = loopAt(C.Headers.front());
-  if (Cuts < MaxCuts)
-    consumeError(planCells(L, FAM, findLongRow(L)).moveInto(Cells));
+  std::unique_ptr<LoopCells> Cells =
+      Cuts < MaxCuts ? plan(L, findLongRow(L)) : nullptr;
   if (!Cells)
     return scanInside(C);
   ++Cuts;
@@ -151,7 +168,7 @@ Expected<std::string> NestScanner::transform(const Candidate &C) {
       bool IsOwn =
           L->getHeader() == Header ||
           (L->isInnermost() && L->getParentLoop()->getHeader() == Header);
-      if (!Starts && isWorthCutting(*L))
+      if (!Starts && plan(*L))
         (IsOwn && C.Headers.size() == 1 ? Starts : StartsInside) = true;
     }
   if ((!Starts && !StartsInside) || triesReorderingFirst(C)) {

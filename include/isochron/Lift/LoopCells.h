@@ -14,6 +14,7 @@
 
 #include "isochron/Lift/LoopReader.h"
 #include "isochron/Lift/LoopVersion.h"
+#include "isochron/Lift/RoundedTest.h"
 #include "llvm/Support/Error.h"
 
 namespace isochron {
@@ -34,13 +35,21 @@ struct LoopCells {
   SignFormula Stays;
   /// Within a cell, each of these is negative everywhere or nowhere.
   std::vector<ExactPolynomial> Cutters;
+  /// Each of these has one truth in a cell. It converts a linear polynomial.
+  std::vector<std::pair<RoundedTest, ExactPolynomial>> Rounded;
+  /// Their square roots, which cannot set errno once the guards have passed.
+  llvm::SmallVector<llvm::Instruction *, 1> Roots;
+  /// These may have the iteration numbers of inner loops too. None is more than
+  /// one above the magnitude of its extent.
   Needs Given;
+  std::map<unsigned, ExactPolynomial> Extents;
   /// Where each of Entry.Suspects stores; linear in the iteration number.
   std::vector<Place> SuspectPlaces;
 
   /// Original hands the rest of the iterations to the original loop.
   enum Action : uint8_t { Original, Skip, FirstVersion };
-  /// What to do in a cell, by the bits of its non-negative cutters.
+  /// What to do in a cell, by a bit for each rounded test that holds, and then
+  /// for each cutter that is not negative.
   std::vector<uint8_t> Actions;
   std::vector<LoopVersion> Versions;
 
@@ -58,7 +67,7 @@ struct LongRow {
 size_t countInstructions(const llvm::Loop &L);
 
 /// The comparisons in \p L that multiply counters of the loops in or around it.
-llvm::SmallVector<llvm::ICmpInst *>
+llvm::SmallVector<llvm::CmpInst *>
 findCurvedComparisons(const llvm::Loop &L, const llvm::LoopInfo &Loops);
 
 /// Returns null if no such comparison gives a reason to cut \p L, and fails if

@@ -61,6 +61,8 @@ public:
 
   std::optional<Comparison> compare(llvm::ICmpInst &Compare);
   Place locate(llvm::Value *Pointer);
+  /// The integer that \p Conversion extends, or turns into a real number.
+  std::optional<Reading> readConverted(llvm::CastInst &Conversion);
 
   const Symbol &symbol(unsigned Variable) const { return Symbols[Variable]; }
   /// The total degree of \p P in the iteration numbers.

@@ -19,8 +19,9 @@ public:
 
   /// Whether an iteration may leave the loop.
   bool mayLeave() const { return MayLeave; }
-  /// Whether an iteration does nothing but advance inductions.
-  bool isIdle() const;
+  /// Whether an iteration does nothing but advance inductions, given that
+  /// \p Harmless have no effects.
+  bool isIdle(llvm::ArrayRef<llvm::Instruction *> Harmless) const;
   /// Whether the two compute the same, if perhaps by different branches.
   bool isLike(const LoopVersion &Other) const { return Slice == Other.Slice; }
 

@@ -32,7 +32,7 @@ private:
   bool hasMasks();
   unsigned minIterations(const LoopCells &Cells);
   LongRow findLongRow(llvm::Loop &L);
-  bool isWorthCutting(llvm::Loop &L);
+  std::unique_ptr<LoopCells> plan(llvm::Loop &L, LongRow Row = {});
   bool handOn(const Candidate &C);
   void scan(const Candidate &C);
   void scanInside(const Candidate &C);
