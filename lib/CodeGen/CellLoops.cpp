@@ -39,6 +39,8 @@ private:
   }
   Junction newJunction(const Twine &Name);
   SwitchInst *emitWalk(CellSearch &Search, const State &Start);
+  /// \p Values, with each induction as it is after the run.
+  State advance(State Values, Value *Count);
   BasicBlock *emitSkip();
   SmallVector<BasicBlock *> copyBody(const LoopVersion &Version,
                                      ValueToValueMapTy &Copies);
@@ -102,18 +104,17 @@ SwitchInst *CellLoops::emitWalk(CellSearch &Search, const State &Start) {
   return B.CreateSwitch(Action, Resume.Block);
 }
 
+State CellLoops::advance(State Values, Value *Count) {
+  for (auto [Phi, Start, V] : zip(Header->phis(), Run.Values, Values))
+    if (std::optional<Induction> Rule = findInduction(Phi, L))
+      V = Rule->emitAfter(B, Start, Count);
+  return Values;
+}
+
 BasicBlock *CellLoops::emitSkip() {
   B.SetInsertPoint(newBlock("cells.skip"));
-  State After = Run.Values;
-  for (auto [Phi, V] : zip(Header->phis(), After))
-    if (std::optional<Induction> Rule = findInduction(Phi, L)) {
-      Value *Count =
-          B.CreateTrunc(B.CreateSub(Past, First), Rule->Step->getType());
-      Value *Distance = B.CreateMul(Count, Rule->Step);
-      V = Phi.getType()->isPointerTy() ? B.CreatePtrAdd(V, Distance)
-                                       : B.CreateAdd(V, Distance);
-    }
-  Done.addIncoming(After, B.GetInsertBlock());
+  Done.addIncoming(advance(Run.Values, B.CreateSub(Past, First)),
+                   B.GetInsertBlock());
   return B.CreateBr(Done.Block)->getParent();
 }
 
@@ -168,6 +169,7 @@ BasicBlock *CellLoops::emitVersion(const LoopVersion &Version,
   }
   B.SetInsertPoint(Entrance);
   Value *Count = B.CreateNUWSub(Past, First);
+  After = advance(After, Count);
   B.CreateBr(Top);
 
   B.SetInsertPoint(Bottom);

@@ -18,6 +18,12 @@ static bool isReadable(const Value *V) {
   return Bits > 1 && Bits <= 64;
 }
 
+Value *Induction::emitAfter(IRBuilderBase &B, Value *From, Value *Count) const {
+  Value *Distance = B.CreateMul(B.CreateTrunc(Count, Step->getType()), Step);
+  return From->getType()->isPointerTy() ? B.CreatePtrAdd(From, Distance)
+                                        : B.CreateAdd(From, Distance);
+}
+
 std::optional<Induction> findInduction(PHINode &Phi, const Loop &L) {
   BasicBlock *Before = L.getLoopPredecessor(), *Latch = L.getLoopLatch();
   if (!Before || !Latch || Phi.getParent() != L.getHeader())

@@ -96,7 +96,10 @@ std::vector<CellMerger::Run> CellMerger::findRuns(const Cell &Base,
     if (Next.IsIrrelevant)
       continue;
     Run *Open = Runs.empty() ? nullptr : &Runs.back();
-    if (Open && covers(Open->Body, Next, Variable + 1)) {
+    // A loop whose inner loops are empty would cover it, but in vain.
+    bool EndsLoop = Open && !Open->Body.empty() && Variable >= Parameters &&
+                    covers({}, Next, Variable + 1);
+    if (Open && !EndsLoop && covers(Open->Body, Next, Variable + 1)) {
       Open->Last = Position;
       continue;
     }

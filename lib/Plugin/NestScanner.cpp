@@ -1,5 +1,7 @@
 #include "isochron/Plugin/NestScanner.h"
 #include "isochron/CodeGen/CellLoops.h"
+#include "isochron/Lift/RowFunction.h"
+#include "isochron/Plugin/RowThreads.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -13,6 +15,10 @@ namespace isochron {
 
 /// Each cut copies its loop, with the loops inside that are cut in turn.
 constexpr unsigned MaxCuts = 16;
+
+static bool hasOnlyRows(const Loop &L) {
+  return !L.isInnermost() && all_of(L, std::mem_fn(&Loop::isInnermost));
+}
 
 LoopInfo &NestScanner::loops() { return FAM.getResult<LoopAnalysis>(F); }
 
@@ -69,8 +75,9 @@ unsigned NestScanner::minIterations(const LoopCells &Cells) {
   if (L.isInnermost())
     return lengthOfCuts(Cells, hasMasks() && Cells.Roots.empty() &&
                                    !favoursReordering(L, loops()));
-  if (all_of(L, std::mem_fn(&Loop::isInnermost)))
+  if (hasOnlyRows(L))
     return Rows;
+  // A length that the source fixes has been judged already.
   auto HasNoSymbol = [](const ExactPolynomial &P) -> std::optional<int> {
     if (variablesOf(P).size() > 1)
       return std::nullopt;
@@ -99,15 +106,37 @@ LongRow NestScanner::findLongRow(Loop &L) {
   return {};
 }
 
-bool NestScanner::handOn(const Candidate &C) {
-  std::optional<std::string> Summary = expectedToStdOptional(Reorder(C));
-  if (!Summary)
-    return false;
+void NestScanner::note(const Candidate &C, std::string Summary) {
   FAM.invalidate(F, PreservedAnalyses::none());
   if (const DebugLoc &Location = C.Locations.front())
-    *Summary = "at line " + utostr(Location.getLine()) + ": " + *Summary;
-  if (!is_contained(Summaries, *Summary))
-    Summaries.push_back(*Summary);
+    Summary = "at line " + utostr(Location.getLine()) + ": " + Summary;
+  if (!is_contained(Summaries, Summary))
+    Summaries.push_back(Summary);
+}
+
+bool NestScanner::handOn(const Candidate &C) {
+  std::optional<std::string> Summary = expectedToStdOptional(Reorder(C));
+  if (Summary)
+    note(C, *Summary);
+  return Summary.has_value();
+}
+
+bool NestScanner::shareAmongThreads(const Candidate &C) {
+  Options Serial = Opts;
+  Serial.Target = TargetKind::Cpu;
+  auto Tighten = [&](Function &Copy) {
+    auto Decline = [](const Candidate &) -> Expected<std::string> {
+      return refuse("it is generated code");
+    };
+    NestScanner(Copy, FAM, Serial, Output, Decline)
+        .scanInside(findCandidates(Copy, FAM).front());
+  };
+  if (errorToBool(shareRows(C, FAM, Opts, Output, Tighten)))
+    return false;
+  note(C, "threads over tight rows");
+  // Runs that are too small for threads deserve tight loops as well.
+  reopenFallBack(loopAt(C.Headers.front()));
+  NestScanner(F, FAM, Serial, Output, Reorder).scanInside(C);
   return true;
 }
 
@@ -123,8 +152,14 @@ void NestScanner::scanInside(const Candidate &C) {
 }
 
 void NestScanner::scanVersion(const Candidate &C) {
-  bool WantsThreads = Opts.Target != TargetKind::Cpu && C.Depth > 1;
-  if (!(WantsThreads || triesReorderingFirst(C)) || !handOn(C))
+  const Loop &L = loopAt(C.Headers.front());
+  bool IsNest = !L.isInnermost(), IsPlane = hasOnlyRows(L);
+  bool WantsDevice = Opts.Target == TargetKind::Gpu && IsNest;
+  if ((WantsDevice || triesReorderingFirst(C)) && handOn(C))
+    return;
+  if (Opts.Target != TargetKind::Multicore || !IsPlane || !isCurved(C))
+    return scanInside(C);
+  if (!shareAmongThreads(C) && !handOn(C))
     scanInside(C);
 }
 

@@ -150,7 +150,7 @@ private:
     auto Reorder = [&](const Candidate &Part) {
       return transformNest(Part, FAM, Opts, Output.Code, Explanation);
     };
-    return NestScanner(F, FAM, Opts, Reorder).transform(C);
+    return NestScanner(F, FAM, Opts, Output.Code, Reorder).transform(C);
   }
 
   static Miss makeMiss(const Candidate &C, Verdict Outcome, Error Refusal) {

@@ -32,6 +32,12 @@ TEST(Scanning, QuadraticBound) {
     EXPECT_EQ(visitsOf(Tree, N), enumeratePoints(M, 12, N)) << N;
 }
 
+TEST(Scanning, OuterLoopsEndWithTheDomain) {
+  PolynomialModel M =
+      polynomialModel("domain { S[x, y] : x, y >= 1 and x^3 + y^3 <= 28 }");
+  EXPECT_EQ(visitsOf(scanOf(M)), enumeratePoints(M, 4));
+}
+
 TEST(Scanning, OverlappingRectangles) {
   PolynomialModel M =
       polynomialModel("context { : a <= b <= c <= d and e <= f <= g <= h }"

@@ -14,8 +14,9 @@ namespace isochron {
 ///       skip it, or run a copy of the loop without the conditions
 ///   the original loop, from where that left off
 ///
-/// so the order of all operations stays. Returns the headers of the copies.
-/// Invalidate the function's analyses afterwards.
+/// so the order of all operations stays. Returns the headers of the copies,
+/// whose first phis count down their iterations. Invalidate the function's
+/// analyses afterwards.
 llvm::SmallVector<llvm::BasicBlock *> emitCellLoops(LoopCells &Cells,
                                                     unsigned MinIterations);
 

@@ -41,6 +41,10 @@ struct Place {
 struct Induction {
   llvm::Value *Start = nullptr, *Step = nullptr;
   bool NeverWraps = false;
+
+  /// The value \p Count iterations, an i64, after it was \p From.
+  llvm::Value *emitAfter(llvm::IRBuilderBase &B, llvm::Value *From,
+                         llvm::Value *Count) const;
 };
 std::optional<Induction> findInduction(llvm::PHINode &Phi, const llvm::Loop &L);
 

@@ -5,6 +5,7 @@
 
 #include "isochron/Lift/LiftedNest.h"
 #include "isochron/Lift/LoopCells.h"
+#include "isochron/Plugin/GeneratedCode.h"
 #include "isochron/Plugin/Options.h"
 
 namespace isochron {
@@ -16,8 +17,8 @@ public:
       llvm::function_ref<llvm::Expected<std::string>(const Candidate &)>;
 
   NestScanner(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
-              const Options &Opts, Phases Reorder)
-      : F(F), FAM(FAM), Opts(Opts), Reorder(Reorder) {}
+              const Options &Opts, GeneratedCode &Output, Phases Reorder)
+      : F(F), FAM(FAM), Opts(Opts), Output(Output), Reorder(Reorder) {}
 
   /// Has \p C scanned, reordered or both, and returns what was done. After a
   /// refusal the function is unchanged. A candidate is refused if it is better
@@ -34,6 +35,8 @@ private:
   LongRow findLongRow(llvm::Loop &L);
   std::unique_ptr<LoopCells> plan(llvm::Loop &L, LongRow Row = {});
   bool handOn(const Candidate &C);
+  void note(const Candidate &C, std::string Summary);
+  bool shareAmongThreads(const Candidate &C);
   void scan(const Candidate &C);
   void scanInside(const Candidate &C);
   void scanVersion(const Candidate &C);
@@ -42,6 +45,7 @@ private:
   llvm::Function &F;
   llvm::FunctionAnalysisManager &FAM;
   const Options &Opts;
+  GeneratedCode &Output;
   Phases Reorder;
   unsigned Cuts = 0;
   /// What became of the loops that were handed on.
