@@ -113,16 +113,84 @@ static void addTimes(const ScheduleNode &Node, size_t Level,
   }
 }
 
+/// The first loop, by position, in which no pair of \p Deps goes backwards and
+/// some go forwards. It is empty if there is none.
+static Row findCarryingLoop(const Model &M, ArrayRef<unsigned> Sites,
+                            ArrayRef<Dependence> Deps) {
+  for (unsigned Dim = 0;; ++Dim) {
+    Row Loop;
+    for (unsigned Site : Sites) {
+      if (Dim == M.Statements[Site].depth())
+        return {};
+      Loop[Site] = AffineForm::iterator(Dim, M.Statements[Site].depth());
+    }
+    bool Carries = false;
+    auto GoesForwards = [&](const Dependence &D) {
+      isl::set Distances = distancesIn(M, D, Loop);
+      Carries = Carries || Distances.dim_max_val(0).is_pos().is_true();
+      return !Distances.dim_min_val(0).lt(0).is_true();
+    };
+    if (all_of(Deps, GoesForwards) && Carries)
+      return Loop;
+  }
+}
+
+/// A cycle of many sites makes a linear program that takes too long. This puts
+/// the components in sequence, and runs the large ones in a loop that they have
+/// already. Returns false, having changed nothing, if none has such a loop.
+static bool peelLargeCycles(const Model &M, std::vector<Dependence> &Open,
+                            std::vector<Row> &Rows) {
+  constexpr size_t LargestCycle = 16;
+  std::vector<std::pair<unsigned, unsigned>> Edges;
+  for (const Dependence &D : Open)
+    Edges.emplace_back(D.Source, D.Sink);
+  std::vector<std::vector<unsigned>> Components =
+      findComponents(to_vector(seq<unsigned>(M.Statements.size())), Edges);
+  Row Order, Loops;
+  for (auto [Position, Sites] : enumerate(Components))
+    for (unsigned Site : Sites)
+      Order[Site].Constant = int64_t(Position);
+  std::vector<std::vector<Dependence>> Inside(Components.size());
+  for (const Dependence &D : Open)
+    if (Order[D.Source].Constant == Order[D.Sink].Constant)
+      Inside[Order[D.Sink].Constant].push_back(D);
+  for (auto [Sites, Deps] : zip(Components, Inside))
+    if (Sites.size() > LargestCycle)
+      Loops.merge(findCarryingLoop(M, Sites, Deps));
+  if (Loops.empty())
+    return false;
+  Open.clear();
+  for (std::vector<Dependence> &Deps : Inside)
+    for (Dependence &D : Deps) {
+      if (Loops.count(D.Sink))
+        D.Relation = restrictToEqual(M, D, Loops);
+      if (!D.Relation.is_empty().is_true())
+        Open.push_back(std::move(D));
+    }
+  Rows.push_back(std::move(Order));
+  Rows.push_back(std::move(Loops));
+  return true;
+}
+
 Expected<std::vector<Row>>
 isochron::scheduleInParts(const PlacementProblem &Problem) {
   Model Computing = Problem.Sites;
   Computing.Statements.resize(Problem.NumComputing);
-  Expected<ScheduleNode> Root =
-      findFeautrierSchedule(Computing, Problem.Causality);
+  std::vector<Dependence> Open = Problem.Causality;
+  std::vector<Row> Rows;
+  {
+    constexpr unsigned long OperationsPerDependence = 100'000;
+    Budget Work(Computing.Ctx.get(),
+                OperationsPerDependence * (Open.size() + 1));
+    while (!Work.failed() && peelLargeCycles(Computing, Open, Rows))
+      continue;
+    if (Error E = Work.check("finding the loops of time"))
+      return E;
+  }
+  Expected<ScheduleNode> Root = findFeautrierSchedule(Computing, Open);
   if (!Root)
     return Root.takeError();
-  std::vector<Row> Rows;
-  addTimes(*Root, 0, Rows);
+  addTimes(*Root, Rows.size(), Rows);
   for (Row &R : Rows)
     for (unsigned Site : seq(Problem.NumComputing))
       R.try_emplace(Site);

@@ -47,7 +47,8 @@ private:
 };
 
 /// Feautrier's schedule, which takes one strongly connected component at a
-/// time, as rows over all computing sites.
+/// time, as rows over all computing sites. Large components first run in the
+/// loops that they share.
 llvm::Expected<std::vector<Row>>
 scheduleInParts(const PlacementProblem &Problem);
 

@@ -34,6 +34,16 @@ std::string format(const PlacementProblem &Problem, ArrayRef<Row> Rows) {
   return Text;
 }
 
+void expectCausal(const PlacementProblem &Problem, const Placement &P) {
+  std::vector<isl::map> Times;
+  for (unsigned Site = 0; Site < Problem.NumComputing; ++Site)
+    Times.push_back(
+        isl::map::from_multi_aff(applyRows(Problem.Sites, Site, P.Time)));
+  Model Computing = Problem.Sites;
+  Computing.Statements.resize(Problem.NumComputing);
+  EXPECT_EQ(toString(checkTimes(Computing, Problem.Causality, Times)), "");
+}
+
 TEST(Placement, UtilizationSetsOfThePaper) {
   PlacementProblem Problem = byVariable(PaperExample);
   ASSERT_EQ(Problem.Transfers.size(), 2U);
@@ -177,6 +187,18 @@ TEST(Placement, AlignsALongChainWindowByWindow) {
             1000);
 }
 
+TEST(Placement, RunsALongCycleInItsOwnTimeLoop) {
+  std::string Text = "a0(t, i, j) = a59(t - 1, i, j)\n";
+  for (int Stage = 1; Stage < 60; ++Stage)
+    Text += "a" + std::to_string(Stage) + "(t, i, j) = a" +
+            std::to_string(Stage - 1) +
+            (Stage % 2 ? "(t, j, i)\n" : "(t, i, j)\n");
+  PlacementProblem Problem = byStatement(Text);
+  Placement P = cantFail(findPlacement(Problem, {2}));
+  expectCausal(Problem, P);
+  EXPECT_EQ(cantFail(countTraffic(Problem, P.Space, {4}, {4})).Messages, 0);
+}
+
 IntVector evaluate(ArrayRef<Row> Rows, unsigned Site, ArrayRef<int64_t> Point,
                    int64_t Size) {
   IntVector Values;
@@ -275,13 +297,7 @@ TEST(Placement, PredictsTheVolumesOfRandomSystems) {
       Seen.insert(Taken.How);
     }
     compareFolded(Problem, P.Space);
-    std::vector<isl::map> Times;
-    for (unsigned Site = 0; Site < Problem.NumComputing; ++Site)
-      Times.push_back(
-          isl::map::from_multi_aff(applyRows(Problem.Sites, Site, P.Time)));
-    Model Computing = Problem.Sites;
-    Computing.Statements.resize(Problem.NumComputing);
-    EXPECT_EQ(toString(checkTimes(Computing, Problem.Causality, Times)), "");
+    expectCausal(Problem, P);
   }
   EXPECT_EQ(Seen.size(), 5U);
 }
