@@ -84,9 +84,12 @@ public:
       return Failure;
 
     divertTo(Output.adopt(std::move(Code), *Entry, Host, Location));
-    if (Offload)
-      return "on the GPU, " + summarise(*Offload);
-    return describeCpuCode() + WhyNotFolded + WhyOnCpu;
+    if (!Offload)
+      return describeCpuCode() + WhyNotFolded + WhyOnCpu;
+    std::string Summary = "on the GPU, " + summarise(*Offload);
+    for (const NestCompiler &Case : Cases)
+      Summary += "; for " + describeCase(*Case.Folded) + ", on the CPU";
+    return Summary;
   }
 
   /// The report's HTML for as far as run() came, which \p HasSucceeded or not.
