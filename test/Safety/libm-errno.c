@@ -1,9 +1,10 @@
 // The C library leaves in errno only what lifting expects of each function.
-// RUN: %clang -O1 -fno-builtin -D_GNU_SOURCE %s -lm -o %t && %t | FileCheck %s
+// RUN: %clang -O1 -fno-builtin %s -lm -o %t && %t | FileCheck %s
 // CHECK-DAG: sqrt: EDOM{{$}}
 // CHECK-DAG: expf: ERANGE{{$}}
 // CHECK-DAG: pow: EDOM ERANGE{{$}}
 
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <errno.h>
 #include <float.h>
 #include <math.h>
