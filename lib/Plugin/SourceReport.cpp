@@ -50,7 +50,7 @@ void SourceReport::add(const Verdict &V) {
     if (std::string Quote = quoteSource(V); !Quote.empty())
       writeElement(OS, "pre", Quote);
     else if (!V.Start)
-      writeElement(OS, "p", "Compile with -g to see the source here.");
+      writeElement(OS, "p", "Compile with -g to see the source and its names.");
     OS << V.Explanation;
   });
   Sections.emplace(V.Start ? V.Start.getLine() : 0,
