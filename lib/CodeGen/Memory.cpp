@@ -418,10 +418,29 @@ Value *Memory::load(const Location &From, Value *Mask, bool MayBeEmpty) {
   return Result;
 }
 
+/// What a cell holds after a store to some lanes, if the others are known. A
+/// load would have to wait until the masked store retires.
+std::optional<Memory::KnownCell> Memory::merge(const Location &To, Value *V,
+                                               Value *Mask) {
+  if (!isVector(Mask) || To.Offset || isUniform(To))
+    return std::nullopt;
+  for (const KnownCell &Cell : Cells)
+    if (Cell.Mask != Mask && coincide(Cell.Where, To) &&
+        (!Cell.Mask || is_contained(Values.Current.Masks, Cell.Mask)))
+      return KnownCell{
+          To,
+          Cell.Mask,
+          B.CreateSelect(Mask, Values.splat(V), Values.splat(Cell.Content)),
+          {},
+          /*WasStored=*/true};
+  return std::nullopt;
+}
+
 void Memory::store(const Location &To, Value *V, Value *Mask) {
   for (KnownCell &Cell : Cells)
     if (Cell.Mask == Mask && coincide(Cell.Where, To))
       eraseAll(Cell.Unread);
+  std::optional<KnownCell> Merged = merge(To, V, Mask);
 
   Stores Made;
   auto Emit = [&](Value *Active) {
@@ -440,6 +459,8 @@ void Memory::store(const Location &To, Value *V, Value *Mask) {
            [&](const KnownCell &Cell) { return mayOverlap(Cell.Where, To); });
   if (!To.Offset)
     Cells.push_back({To, Mask, V, Made, /*WasStored=*/true});
+  if (Merged)
+    Cells.push_back(*Merged);
 }
 
 void Memory::prefetchNext(Location Now) {

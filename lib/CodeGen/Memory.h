@@ -83,6 +83,8 @@ private:
   void noteRead(const Location &From);
   std::optional<unsigned> findLane(const Location &In, const Location &Of,
                                    unsigned Lane) const;
+  std::optional<KnownCell> merge(const Location &To, llvm::Value *V,
+                                 llvm::Value *Mask);
   llvm::Value *assemble(const Location &From);
 
   template <typename T> T *tag(T *Access, unsigned Array);
