@@ -290,6 +290,10 @@ Error Arrays::finish() {
                         !Array.hasPlanes() && !Array.hasRows() &&
                         count_if(Layouts, SharesRoot) == 1 &&
                         none_of(Nest.prologue(), ReadsRoot);
+    if (isa<AllocaInst>(Root) && (!Array.IsTemporary || Array.IsGathered))
+      return refuseAt(*Array.Accesses.front(),
+                      "it uses an array of variable length in several ways; "
+                      "declare it before the loop");
   }
   for (StoreInst *Move : Nest.Moves) {
     auto *Source = dyn_cast<LoadInst>(Move->getValueOperand());

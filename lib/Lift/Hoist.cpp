@@ -143,7 +143,8 @@ void Hoister::hoistAll(function_ref<bool(const LoadInst &)> MayMove) {
           Nest.Pinned.contains(Nest.Sources.lookup(&I)))
         continue;
       auto *Load = dyn_cast<LoadInst>(&I);
-      if (!Load || MayMove(*Load))
+      if (!Load || (MayMove(*Load) && !isa<AllocaInst>(getUnderlyingObject(
+                                          Load->getPointerOperand(), 0))))
         hoist(I);
     }
 }

@@ -1,5 +1,6 @@
 #include "NestRegion.h"
 #include "Calls.h"
+#include "LocalArrays.h"
 #include "isochron/Lift/LiftedNest.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Demangle/Demangle.h"
@@ -107,7 +108,7 @@ static void addInPostOrder(BasicBlock *BB, BlockSet &Unseen,
 }
 
 static Error checkCall(const CallBase &Call) {
-  if (isIgnorable(Call) || classifyCall(Call))
+  if (isIgnorable(Call) || movesStack(Call) || classifyCall(Call))
     return Error::success();
   if (const auto *Bulk = dyn_cast<MemIntrinsic>(&Call))
     return Bulk->isVolatile() ? refuseAt(Call, "it accesses volatile memory")
@@ -144,9 +145,6 @@ static Error checkInstruction(const Instruction &I) {
   if (const auto *Call = dyn_cast<CallBase>(&I))
     if (Error E = checkCall(*Call))
       return E;
-  if (isa<AllocaInst>(I))
-    return refuseAt(I, "it declares an array of variable length; declare it "
-                       "before the loop");
   if (I.isTerminator() ? !isa<BranchInst, SwitchInst>(I)
                        : isa<VAArgInst>(I) || I.isEHPad())
     return refuseAt(I, Twine("it contains the instruction '") +

@@ -1,4 +1,5 @@
 #include "Evaluator.h"
+#include "LocalArrays.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -167,6 +168,8 @@ static void recogniseExtrema(Scratch &Nest) {
 
 Error lift::normalise(Scratch &Nest, bool KeepConditionals) {
   tidy(Nest);
+  if (Error E = nameLocalArrays(Nest))
+    return E;
   hoistInvariants(Nest);
   keepUnitStrideVersions(Nest);
   tidy(Nest);
