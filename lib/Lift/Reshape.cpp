@@ -134,7 +134,7 @@ bool RowFinder::chooseArrayRows(FlatLoop &Flat) {
 
 /// Whether \p V is the counter, in a type that holds the count.
 static bool isCounter(const Value *V, const FlatLoop &Flat) {
-  return Flat.Counter->getType()->getIntegerBitWidth() >= 32 &&
+  return Flat.Counter->getType() == Flat.Count->getType() &&
          (match(V, m_ZExtOrSExtOrSelf(m_Specific(Flat.Counter))) ||
           (match(V, m_Trunc(m_Specific(Flat.Counter))) &&
            cast<TruncInst>(V)->hasNoSignedWrap()));
