@@ -1,6 +1,7 @@
 #include "Alignment.h"
 #include "isochron/Model/Cells.h"
 #include "isochron/Model/Forms.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/Sequence.h"
 #include <cmath>
 #include <deque>
