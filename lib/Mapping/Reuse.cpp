@@ -21,6 +21,13 @@ void KernelDesigner::chooseKept() {
   for (auto [Position, Op] : enumerate(S.Body)) {
     if (Op.Kind != Operation::Store || !P.Accesses[Op.Ref].IsAlwaysTouched)
       continue;
+    // A register takes the place of one store.
+    unsigned Cell = P.Accesses[Op.Ref].Cell;
+    if (count_if(S.Body, [&](const Operation &Other) {
+          return Other.Kind == Operation::Store &&
+                 P.Accesses[Other.Ref].Cell == Cell;
+        }) > 1)
+      continue;
     std::optional<unsigned> Outermost;
     double Iterations = 1;
     for (unsigned L = W.Loops.size(); L-- > 0;) {
@@ -37,7 +44,7 @@ void KernelDesigner::chooseKept() {
     if (!Outermost)
       continue;
     Result.Kept.emplace_back(Position, *Outermost);
-    KeptFor[P.Accesses[Op.Ref].Cell] = Iterations;
+    KeptFor[Cell] = Iterations;
   }
 }
 
