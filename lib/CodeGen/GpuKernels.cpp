@@ -193,7 +193,6 @@ static GpuModule::KernelShape shapeOf(const PlanNode &Kernel,
       Body.M.Statements[Kernel.Statements.front()].Line};
   if (Body.Shared)
     Shape.SharedBytes = Body.Shared->Bytes;
-  Shape.HasRegisterTiles = Body.Staged.has_value();
   if (Body.Inner.empty())
     Shape.Threads = product_of(threadsAlong(Kernel));
   for (const PlanNode *Phase : make_first_range(Body.Inner))

@@ -146,14 +146,13 @@ static void makeEntry(Function &Body, StringRef Name,
       GlobalValue::ExternalLinkage, Name, Device);
   Entry->setCallingConv(CallingConv::PTX_Kernel);
   Entry->addFnAttr("nvvm.maxntid", std::to_string(Shape.Threads));
-  // Otherwise ptxas spills a register tile to make room for more blocks.
-  if (Shape.HasRegisterTiles)
-    Entry->addFnAttr("nvvm.minctasm", "1");
   Entry->splice(Entry->end(), &Body);
   B.SetInsertPoint(&Entry->getEntryBlock().front());
 
   Value *Shared = PoisonValue::get(B.getPtrTy());
   if (Shape.SharedBytes) {
+    // Otherwise ptxas spills registers to make room for more blocks.
+    Entry->addFnAttr("nvvm.minctasm", "1");
     Type *Bytes = ArrayType::get(B.getInt8Ty(), Shape.SharedBytes);
     auto *Area =
         new GlobalVariable(Device, Bytes, false, GlobalValue::InternalLinkage,

@@ -27,7 +27,6 @@ public:
   struct KernelShape {
     unsigned Line = 0;
     int64_t Threads = 1, SharedBytes = 0;
-    bool HasRegisterTiles = false;
   };
 
   /// Makes a kernel of what \p Body emits, which may use the host's values

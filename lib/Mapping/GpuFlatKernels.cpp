@@ -51,12 +51,13 @@ static std::map<unsigned, Vector> findScattered(const Nest &N, const GpuPlan &P,
   return Steps;
 }
 
-static void addWindows(const Nest &N, GpuPlan &P, PlanNode &Kernel,
+/// Returns whether it added any.
+static bool addWindows(const Nest &N, GpuPlan &P, PlanNode &Kernel,
                        ArrayRef<Row> Outer) {
   constexpr int64_t Threads = 64, Stretch = 32;
   std::map<unsigned, Vector> Scattered = findScattered(N, P, Kernel, Outer);
   if (Scattered.empty())
-    return;
+    return false;
   std::vector<Row> Rows = Outer;
   append_values(Rows, Kernel.Rows.front(), bodyOf(Kernel).Rows.front());
   SharedMemory Shared;
@@ -68,19 +69,77 @@ static void addWindows(const Nest &N, GpuPlan &P, PlanNode &Kernel,
                 Scattered[Array]);
   }
   if (Shared.Windows.empty())
-    return;
+    return false;
   P.Shared[Kernel.Statements.front()] = std::move(Shared);
   Kernel.Extents.front().Size = Threads;
   Kernel.Children.front().Extents = Kernel.Extents;
   Kernel.Rows.push_back(Rows.back());
   Kernel.Extents.push_back({Stretch});
+  return true;
+}
+
+static void appendParts(const PlanNode &Node, std::vector<PlanNode> &Parts) {
+  if (Node.Kind != PlanNode::Sequence)
+    return Parts.push_back(Node);
+  for (const PlanNode &Child : Node.Children)
+    appendParts(Child, Parts);
+}
+
+/// A flat kernel over \p Rows, with the boxes of \p Like.
+static PlanNode makeKernelLike(const PlanNode &Like, std::vector<Row> Rows,
+                               PlanNode Body) {
+  Vector Sizes;
+  for (auto [R, Extent] : zip(Rows, Like.Extents)) {
+    Row Own;
+    for (unsigned S : Body.Statements)
+      Own[S] = R.at(S);
+    R = std::move(Own);
+    Sizes.push_back(Extent.Size);
+  }
+  return makeFlatKernel(makePhase(Rows, Sizes, std::move(Body)));
+}
+
+/// Whether \p Loop uses a temporary with just one cell for each thread, which
+/// would leave its register if the loop were cut.
+static bool carriesScalar(const Model &M, const PlanNode &Loop,
+                          size_t OuterLoops) {
+  return any_of(Loop.Statements, [&](unsigned S) {
+    return any_of(M.Statements[S].Accesses, [&](const Access &A) {
+      return M.Arrays[A.Array].IsTemporary &&
+             M.Arrays[A.Array].Rank <= OuterLoops + 1;
+    });
+  });
+}
+
+/// Each loop that gets windows becomes a kernel of its own.
+static PlanNode splitAtSweeps(const Nest &N, GpuPlan &P, const PlanNode &Kernel,
+                              ArrayRef<Row> Outer) {
+  std::vector<PlanNode> Parts, Plain, Kernels;
+  appendParts(bodyOf(Kernel), Parts);
+  auto EndPlain = [&] {
+    if (!Plain.empty())
+      Kernels.push_back(makeKernelLike(Kernel, Kernel.Rows,
+                                       makeSequence(std::exchange(Plain, {}))));
+  };
+  for (const PlanNode &Part : Parts) {
+    PlanNode Sweep = makeKernelLike(Kernel, Kernel.Rows, Part);
+    if (Part.Kind == PlanNode::Loop &&
+        !carriesScalar(N.M, Part, Outer.size()) &&
+        addWindows(N, P, Sweep, Outer)) {
+      EndPlain();
+      Kernels.push_back(std::move(Sweep));
+    } else {
+      Plain.push_back(Part);
+    }
+  }
+  EndPlain();
+  return makeSequence(std::move(Kernels));
 }
 
 void isochron::addSweepWindows(const Nest &N, GpuPlan &P) {
   walkHost(P.Root, {}, [&](PlanNode &Node, ArrayRef<Row> Outer) {
-    if (isPlainKernel(P, Node) && Node.Rows.size() == 1 &&
-        bodyOf(Node).Kind == PlanNode::Loop)
-      addWindows(N, P, Node, Outer);
+    if (isPlainKernel(P, Node) && Node.Rows.size() == 1)
+      Node = splitAtSweeps(N, P, Node, Outer);
   });
 }
 
@@ -132,12 +191,8 @@ static bool mergeInto(const GpuPlan &P, PlanNode &First, const PlanNode &Second,
   }
   if (!mayMerge(P, First, Second, Outer, Rows))
     return false;
-  Vector Sizes;
-  for (const TileExtent &Extent : First.Extents)
-    Sizes.push_back(Extent.Size);
-  First =
-      makeFlatKernel(makePhase(ArrayRef(Rows).drop_front(Outer.size()), Sizes,
-                               makeSequence({bodyOf(First), bodyOf(Second)})));
+  First = makeKernelLike(First, ArrayRef(Rows).drop_front(Outer.size()),
+                         makeSequence({bodyOf(First), bodyOf(Second)}));
   return true;
 }
 
@@ -145,13 +200,11 @@ void isochron::mergeFlatKernels(GpuPlan &P) {
   walkHost(P.Root, {}, [&](PlanNode &Node, ArrayRef<Row> Outer) {
     if (Node.Kind != PlanNode::Sequence)
       return;
-    std::vector<PlanNode> Merged;
-    for (PlanNode &Child : Node.Children)
-      for (PlanNode &Part : Child.Kind == PlanNode::Sequence
-                                ? MutableArrayRef(Child.Children)
-                                : MutableArrayRef(Child))
-        if (Merged.empty() || !mergeInto(P, Merged.back(), Part, Outer))
-          Merged.push_back(std::move(Part));
+    std::vector<PlanNode> Parts, Merged;
+    appendParts(Node, Parts);
+    for (PlanNode &Part : Parts)
+      if (Merged.empty() || !mergeInto(P, Merged.back(), Part, Outer))
+        Merged.push_back(std::move(Part));
     Node = makeSequence(std::move(Merged));
   });
 }

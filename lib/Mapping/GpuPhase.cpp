@@ -22,6 +22,8 @@ public:
 
 private:
   std::vector<Row> rows() const;
+  std::vector<Row> allRows() const;
+  bool isRagged() const;
   const Vector &direction(unsigned S, unsigned Row) const;
   double threadsOf(unsigned S) const;
   double lengthOf(unsigned S) const;
@@ -145,6 +147,31 @@ std::vector<Row> PhaseMapper::rows() const {
   return Rows;
 }
 
+/// Those of the host, the threads, and the loops of a body that is one nest.
+std::vector<Row> PhaseMapper::allRows() const {
+  std::vector<Row> All = Space.G.Outer;
+  append_range(All, rows());
+  for (const PlanNode *Loop = &Body; Loop->Kind == PlanNode::Loop;
+       Loop = &Loop->Children.front())
+    All.push_back(Loop->Rows.front());
+  return All;
+}
+
+/// Whether the threads' loops differ in their bounds.
+bool PhaseMapper::isRagged() const {
+  unsigned S = Body.Statements.front(), First = Space.G.Outer.size(),
+           End = First + Order.size();
+  std::vector<Row> All = allRows();
+  isl::set Points = M.Statements[S].Domain.apply(applyRows(M, S, All).as_map());
+  return !isl::manage(
+              isl_set_intersect(isl_set_eliminate(Points.copy(), isl_dim_set,
+                                                  First, End - First),
+                                isl_set_eliminate(Points.copy(), isl_dim_set,
+                                                  End, All.size() - End)))
+              .is_subset(Points)
+              .is_true();
+}
+
 const Vector &PhaseMapper::direction(unsigned S, unsigned Row) const {
   return Space.Geometries.at(S).Directions[Row];
 }
@@ -233,11 +260,7 @@ std::optional<SharedMemory> PhaseMapper::findOperands(unsigned Sides) const {
   const Statement &Own = M.Statements[S];
   const Profile &P = Space.N.Profiles[S];
   unsigned Accumulator = P.Accesses[findKept(M, Body, S)->Ref].Cell;
-  std::vector<Row> All = Space.G.Outer;
-  append_range(All, rows());
-  for (const PlanNode *Loop = &Body; Loop->Kind == PlanNode::Loop;
-       Loop = &Loop->Children.front())
-    All.push_back(Loop->Rows.front());
+  std::vector<Row> All = allRows();
 
   SharedMemory Result;
   for (unsigned Which = 0; Which < Own.Accesses.size(); ++Which) {
@@ -345,10 +368,10 @@ void PhaseMapper::stage(GpuPart &Best) {
       }))
     return;
   // 64 doubles take half of a thread's registers, which leaves too few for the
-  // addresses of a third row.
+  // addresses of a third row, or for a test at each point.
   bool FitsBigTiles =
       Own.Body.size() <= LargestBodyOfBigTiles &&
-      (Order.size() <= 2 ||
+      ((Order.size() <= 2 && !isRagged()) ||
        M.Arrays[Own.Accesses[Own.Body.back().Ref].Array].Element.Bits <= 32);
   double Across = Space.RowExtents[Order.back()];
   for (unsigned Other = Order.size() - 1; Other-- > 0 && Best.Shared.empty();) {
