@@ -3,6 +3,7 @@
 #include "isochron/Lift/LoopReader.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
