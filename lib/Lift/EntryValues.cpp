@@ -1,5 +1,6 @@
 #include "isochron/Lift/EntryValues.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 
@@ -35,6 +36,17 @@ Value *EntryValues::startOf(Value *V) const {
   return Before ? Phi->getIncomingValueForBlock(Before) : nullptr;
 }
 
+/// If a store may, then what depends on the load could trap before the caller
+/// has ruled the store out.
+bool EntryValues::mayComeFirst(StoreInst &Store, LoadInst &Load) const {
+  if (Store.getParent() == Load.getParent())
+    return Store.comesBefore(&Load);
+  SmallPtrSet<BasicBlock *, 1> Header{L.getHeader()};
+  return Load.getParent() != L.getHeader() &&
+         (Store.getParent() == L.getHeader() ||
+          isPotentiallyReachable(Store.getParent(), Load.getParent(), &Header));
+}
+
 bool EntryValues::isUnchanged(LoadInst &Load) {
   // Scopes of restrict may hold for one iteration only.
   AAMDNodes Tags;
@@ -46,7 +58,8 @@ bool EntryValues::isUnchanged(LoadInst &Load) {
     if (!isModSet(Aliases.getModRefInfo(Writer, Cell)))
       continue;
     auto *Store = dyn_cast<StoreInst>(Writer);
-    if (!SuspectsStores || !Store || !Store->isSimple())
+    if (!SuspectsStores || !Store || !Store->isSimple() ||
+        mayComeFirst(*Store, Load))
       return false;
     Suspects.insert(Store);
     Threatened.insert(&Load);

@@ -14,7 +14,7 @@ namespace isochron {
 
 constexpr unsigned MaxDegree = 6, MaxCutters = 8, MaxVersions = 6;
 constexpr unsigned MaxInstructions = 1000;
-constexpr uint64_t ProjectionOperations = 100'000, PruningOperations = 20'000;
+constexpr uint64_t ProjectionOperations = 100'000, PruningOperations = 100'000;
 
 namespace {
 
@@ -51,7 +51,7 @@ private:
   std::optional<Test> readTest(ICmpInst &Compare);
   bool takeExits();
   Truths settle(unsigned Signs, bool UsesShadows) const;
-  bool mayOccur(unsigned Signs) const;
+  bool mayOccur(unsigned Signs);
   Error tabulate();
   void dropIdleCutters();
 
@@ -65,6 +65,7 @@ private:
   Truths Staying;
   bool HasCurvedExit = false;
   Allowance Work{grantOperations(ProjectionOperations)};
+  Allowance Pruning{grantOperations(PruningOperations)};
 };
 
 } // namespace
@@ -290,13 +291,13 @@ Truths CellPlanner::settle(unsigned Signs, bool UsesShadows) const {
   return Known;
 }
 
-bool CellPlanner::mayOccur(unsigned Signs) const {
+bool CellPlanner::mayOccur(unsigned Signs) {
   SignFormula Pattern;
   Signs >>= Cells.Rounded.size();
   for (auto [Position, Cutter] : enumerate(Cells.Cutters))
     Pattern.Parts.push_back(
         SignFormula::nonNegative(Signs >> Position & 1 ? Cutter : -Cutter - 1));
-  Allowance Pruning(grantOperations(PruningOperations));
+
   return mayHold(Pattern, Pruning);
 }
 

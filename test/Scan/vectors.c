@@ -1,5 +1,5 @@
-// The domains of Größlinger's thesis. The last two have boxes so large that the
-// program ends only if their empty parts are skipped.
+// The domains of Größlinger's thesis. The lattice counts have boxes so large
+// that the program ends only if their empty parts are skipped.
 // RUN: %isochron-cc -O3 -mllvm -isochron-force -Rpass=isochron %s -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REMARK
 // RUN: %t | FileCheck %s
@@ -48,8 +48,31 @@ NOINLINE long hyperbolic_points(long rows, long columns, long limit) {
   return count;
 }
 
+static int first[9][9], second[9][9];
+
+NOINLINE void rectangles(int n, int a, int b, int c, int d) {
+  // REMARK-DAG: vectors.c:[[@LINE+1]]:{{.*}} transformed the loop nest
+  for (int x = 0; x < n; x++)
+    for (int y = 0; y < n; y++) {
+      if (a <= x && x <= c && a <= y && y <= c)
+        first[x][y]++;
+      if (b <= x && x <= d && b <= y && y <= d)
+        second[x][y] += 1 + 10 * first[x][y];
+    }
+}
+
 int main(void) {
-  // CHECK: 123456789 123456789 123456789 123456789 126789 1789 1789
+  rectangles(9, 1, 3, 5, 7);
+  int runs = 0, covered = 0, in_order = 0;
+  for (int at = 0; at < 81; at++) {
+    int one = first[at / 9][at % 9], two = second[at / 9][at % 9];
+    runs += one + two % 10;
+    covered += one || two;
+    in_order += two / 10;
+  }
+  // CHECK: 50 41 9
+  printf("%d %d %d\n", runs, covered, in_order);
+  // CHECK-NEXT: 123456789 123456789 123456789 123456789 126789 1789 1789
   parabola(7, 9);
   // CHECK-NEXT: 7 22 26
   printf("%ld %ld %ld\n", quadratic_bound(4), quadratic_bound(9),

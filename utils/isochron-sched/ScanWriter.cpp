@@ -1,7 +1,9 @@
 #include "ScanWriter.h"
 #include "LoopNest.h"
+#include "ScanHelpers.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace isochron;
 using namespace llvm;
@@ -9,26 +11,6 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned VariableBits = 31;
-
-/// Each comes after those that it calls.
-constexpr std::pair<StringLiteral, StringLiteral> Helpers[] = {
-    {"nest_min", R"((wide a, wide b) { return a < b ? a : b; })"},
-    {"nest_max", R"((wide a, wide b) { return a > b ? a : b; })"},
-    {"nest_floor", R"((wide a, wide b) {
-  return a / b - (a % b != 0 && (a < 0) != (b < 0));
-})"},
-    {"nest_ceil", R"((wide a, wide b) { return -nest_floor(-a, b); })"},
-    {"nest_floor_root", R"((int second, wide a, wide b, wide c) {
-  /* The first or second root of a x^2 + b x + c, by Newton's method. */
-  wide square = b * b - 4 * a * c, s = square;
-  while (s > 0 && square / s < s)
-    s = (s + square / s) / 2;
-  s = second ? s : -s - (s * s != square);
-  return a > 0 ? nest_floor(s - b, 2 * a) : nest_floor(s + b, -2 * a);
-})"},
-    {"nest_ceil_root", R"((int second, wide a, wide b, wide c) {
-  return -nest_floor_root(!second, a, -b, c);
-})"}};
 
 class ScanWriter {
 public:
@@ -47,8 +29,8 @@ private:
   const PolynomialModel &M;
   Allowance &Work;
   std::vector<std::string> Names;
-  /// What the largest coefficient of a root needs.
-  unsigned Bits = 0;
+  /// The most that a polynomial and a root have needed.
+  unsigned Bits = 0, Degree = 0;
   /// Why the loops are not valid C.
   std::string Flaw;
 };
@@ -90,14 +72,19 @@ std::string ScanWriter::spell(const RootBound &Bound, bool IsUpper,
       return spell(Top + Step);
     Call += "(" + spell(Top) + ", " + spell(Bottom);
   } else {
-    Call += "_root(" + utostr(Bound.Index);
+    Degree = std::max<unsigned>(Degree, Factors.size() - 1);
+    std::vector<std::string> Spelt;
     for (const ExactPolynomial &Factor : reverse(Factors))
-      Call += ", " + spell(Factor);
+      Spelt.push_back(spell(Factor));
+    Call = Factors.size() == 3 ? formatv("{0}_root({1}, {2}", Call, Bound.Index,
+                                         join(Spelt, ", "))
+                                     .str()
+                               : formatv("nest_sturm({0}, {1}, {2}, (wide[]){{",
+                                         int(IsUpper == Bound.IsStrict),
+                                         Bound.Index, Factors.size() - 1)
+                                         .str() +
+                                     join(Spelt, ", ") + "}";
   }
-  if (Factors.size() > 3)
-    Flaw = "a bound of " + Names[Variable] + " is a root of degree " +
-           utostr(Factors.size() - 1) +
-           ", and the C is written for two at most";
   if (Step == 0)
     return Call + ")";
   return Call + (IsUpper ? ") - 1" : ") + 1");
@@ -193,15 +180,7 @@ Expected<std::string> ScanWriter::writeProgram() {
           join(M.Parameters, ", ") + "); }\n";
   if (!Flaw.empty())
     return refuse(Flaw);
-
-  for (auto [Name, Definition] : reverse(Helpers))
-    if (StringRef(Text).contains((Name + "(").str()))
-      Text.insert(0, ("static wide " + Name + Definition + "\n").str());
-  unsigned Width = StringRef(Text).contains("_root(") ? 2 * Bits + 4 : Bits + 2;
-  return "/* Exact while parameters and iterators are below 2^31 in magnitude. "
-         "*/\ntypedef " +
-         (Width <= 128 ? "__int128" : "_BitInt(" + utostr(Width) + ")") +
-         " wide;\n" + Text;
+  return addScanHelpers(Text, Bits, Degree);
 }
 
 std::string isochron::writeScanLoops(const ScanProgram &P, Allowance &Work) {

@@ -15,11 +15,11 @@ struct ScanProgram {
   std::vector<std::string> Rows;
 };
 
-/// The loops alone. A root of a higher degree than two is not valid C.
+/// The loops alone.
 std::string writeScanLoops(const ScanProgram &P, Allowance &Work);
 
-/// A translation unit that defines `compute`. Fails on such a root, and if a
-/// name cannot be used in C.
+/// A translation unit that defines `compute`. Fails if a name cannot be used in
+/// C, or numbers grow too long.
 llvm::Expected<std::string> writeScanProgram(const ScanProgram &P,
                                              Allowance &Work);
 

@@ -44,6 +44,7 @@ private:
   Knowledge classify(llvm::Value *V);
   Knowledge classifyOperand(const llvm::Instruction &User, llvm::Value *V);
   Knowledge classifyInstruction(llvm::Instruction &I);
+  bool mayComeFirst(llvm::StoreInst &Store, llvm::LoadInst &Load) const;
   bool isUnchanged(llvm::LoadInst &Load);
   bool isUnavoidable(llvm::BasicBlock *From, llvm::BasicBlock *To) const;
   bool findPath(llvm::Instruction &I);
