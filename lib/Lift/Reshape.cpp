@@ -7,6 +7,10 @@ using namespace llvm::PatternMatch;
 using namespace isochron;
 using namespace isochron::lift;
 
+/// The mapper takes the new loops to be long. If they are short, as the sides
+/// of a filter are, an outer loop that seldom divides is better left as it is.
+constexpr int64_t LeastOuterDivisor = 16;
+
 namespace {
 
 /// for (Counter = 0; Counter < Count; ++Counter), tested in its header.
@@ -212,8 +216,10 @@ void RowFinder::split(const FlatLoop &Flat) {
           ? Values.emitInvariant(Quotient)
           : B.CreateUDiv(Count,
                          B.CreateBinaryIntrinsic(Intrinsic::umax, Length, One));
+  Value *Least = B.getInt64(
+      Flat.Divisor && !Flat.L->isInnermost() ? LeastOuterDivisor : 0);
   Value *IsWhole =
-      B.CreateAnd({B.CreateICmpSGE(Rows, Zero), B.CreateICmpSGE(Length, Zero),
+      B.CreateAnd({B.CreateICmpSGE(Rows, Zero), B.CreateICmpSGE(Length, Least),
                    B.CreateICmpEQ(B.CreateMul(Rows, Length), Count)});
   B.SetInsertPoint(Before->getTerminator());
   B.SetCurrentDebugLocation(Branch->getDebugLoc());

@@ -62,7 +62,8 @@ int main(void) {
   TRY(flat(0, 0, B, A));
 
   // CHECK: isochron: ran patches
+  TRY(patches(3, 16, 9, A, B));
+  // CHECK-COUNT-2: isochron: skipped patches
   TRY(patches(4, 3, 50, A, B));
-  // CHECK: isochron: skipped patches
   TRY(patches(4, -3, 50, A + 4000, B));
 }
