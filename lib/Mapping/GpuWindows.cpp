@@ -1,5 +1,6 @@
 #include "GpuWindows.h"
 #include "isochron/Model/Cells.h"
+#include "llvm/Support/MathExtras.h"
 #include "isl/ilp.h"
 
 using namespace isochron;
