@@ -253,8 +253,11 @@ Box GuardPlanner::box(const isl::set &Cells, unsigned First) {
 
 /// A box around a triangle could reach well past its last cell.
 Box GuardPlanner::ends(const isl::set &Cells) {
+  auto Column = [&](const isl::set &Cell) {
+    return interval(Cell.project_out(isl::dim::set, 0, 1));
+  };
   return {interval(Cells.project_out(isl::dim::set, 1, 1)),
-          box(Cells.lexmin(), 1).front(), box(Cells.lexmax(), 1).front()};
+          Column(Cells.lexmin()), Column(Cells.lexmax())};
 }
 
 isl::set GuardPlanner::cellsOf(ArrayRef<Instruction *> Accesses) {
