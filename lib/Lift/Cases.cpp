@@ -129,6 +129,10 @@ static void addParameters(IRBuilderBase &B, const FoldedModel &Case,
     Value *Rows = B.CreateSDiv(B.CreateSub(Dividend, Rest), Length);
     Value *Size = B.CreateBinaryIntrinsic(Intrinsic::abs, Rows, B.getFalse());
     continueIf(B, B.CreateICmpULT(Size, Limit), Otherwise);
+    // Where only a few rows overlap, ragged edges outweigh the reuse.
+    if (Case.Strided && Case.LeastLength > 1)
+      continueIf(B, B.CreateICmpUGE(Size, B.getInt64(Case.LeastLength)),
+                 Otherwise);
     Parameters.append({Rows, Rest});
   }
 }
