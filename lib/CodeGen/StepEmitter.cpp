@@ -1,5 +1,6 @@
 #include "StepEmitter.h"
 #include "Branches.h"
+#include "Packing.h"
 #include "isochron/CodeGen/Widen.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -154,13 +155,13 @@ Value *StepEmitter::emitOperation(const Step &S, const Operation &Op, Member Of,
 
 void StepEmitter::emit(const isl::ast_expr &Call) {
   const Step &S = enter(Call);
-  if (S.IsInterior.is_null() || Values.Current.Lanes == 1)
+  if (Values.Current.Lanes == 1)
     return emitMembers(S);
+  if (S.IsInterior.is_null())
+    return emitByRegion(S);
   auto Version = [&](bool Inside) {
     SaveAndRestore Where(IsInterior, Inside);
-    forget();
-    emitMembers(S);
-    forget();
+    emitAfresh(S);
   };
   emitIf(
       B, Values.emitAllHold(S.IsInterior), [&] { Version(true); },
@@ -179,6 +180,44 @@ Value *StepEmitter::countUnalignedLanes(const isl::ast_expr &Call) {
       return Count;
   }
   return nullptr;
+}
+
+/// The predicate of the loads of \p S, if it depends on no data.
+static std::optional<unsigned> findRegion(const Step &S) {
+  auto IsLoad = [&](unsigned Op) { return S.Body[Op].Kind == Operation::Load; };
+  for (unsigned Op : make_filter_range(S.Order, IsLoad))
+    if (std::optional<unsigned> Predicate = S.Body[Op].Predicate)
+      if (none_of(sliceOf(S.Body, *Predicate), IsLoad))
+        return Predicate;
+  return std::nullopt;
+}
+
+/// Masked loads are slow and cannot be shared between rows. A condition on the
+/// counters alone mostly holds for a whole gang, which then needs no masks.
+void StepEmitter::emitByRegion(const Step &S) {
+  std::optional<unsigned> Region = findRegion(S);
+  if (!Region || isKeeping() || Values.Current.Masks.front())
+    return emitMembers(S);
+  Value *All = nullptr;
+  std::vector<Value *> Results(S.Body.size());
+  for (Member Of : Values.Current.members()) {
+    for (unsigned Op : sliceOf(S.Body, *Region))
+      Results[Op] = emitOperation(S, S.Body[Op], Of, Results);
+    All = Values.both(All, Results[*Region]);
+  }
+  Step Inside = S;
+  for (Operation &Op : Inside.Body)
+    if (Op.Predicate == Region)
+      Op.Predicate.reset();
+  emitIf(
+      B, B.CreateAndReduce(Values.splat(All)), [&] { emitAfresh(Inside); },
+      [&] { emitAfresh(S); });
+}
+
+void StepEmitter::emitAfresh(const Step &S) {
+  forget();
+  emitMembers(S);
+  forget();
 }
 
 void StepEmitter::emitMembers(const Step &S) {

@@ -65,6 +65,8 @@ private:
 
   const Step &enter(const isl::ast_expr &Call);
   llvm::Value *differs(llvm::Value *Left, llvm::Value *Right);
+  void emitByRegion(const Step &S);
+  void emitAfresh(const Step &S);
   void emitMembers(const Step &S);
   void transposeBlocks(const Step &S, Operation::Opcode Kind);
   Location locate(const Step &S, const Operation &Op, Member Of);
