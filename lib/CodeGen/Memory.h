@@ -50,6 +50,8 @@ public:
   void forget() { Cells.clear(); }
 
 private:
+  static constexpr int64_t WidestInterleaving = 4;
+
   struct Address {
     /// Of the first lane, or a vector with every lane's.
     llvm::Value *Pointer = nullptr;

@@ -107,5 +107,11 @@ double isochron::estimateBreakEven(const Model &M, const Plan &P,
   if (needsLongLoops(P.Root, Hottest))
     Cycles = std::max(Cycles, 2 * P.OriginalCycles[Hottest] *
                                   std::pow(LongLoop, std::min(Depth, 3U)));
+  // The diagonal of a triangle runs slowly, and one sweep has no reuse to
+  // make up for that.
+  constexpr double LongSide = 110;
+  if (Depth == 2 &&
+      isl_set_is_box(M.Statements[Hottest].Domain.get()) == isl_bool_false)
+    Cycles = std::max(Cycles, LongSide * LongSide * P.OriginalCycles[Hottest]);
   return Cycles;
 }
