@@ -370,6 +370,9 @@ Expected<Plan> isochron::mapToProcessor(const Model &M,
     P.PlannedCycles.push_back(Cycles * Best.Price.total() / Original);
   P.IsProfitable = Best.Cycles < 0.85 * Original;
   P.NeedsThreads = Best.Price.total() >= 0.85 * Original;
+  // Passing a single sweep from core to core costs more than it saves.
+  if (P.NeedsThreads && P.Root.IsThreaded && !hasParallelRow(P.Root))
+    P.IsProfitable = false;
   P.BreakEvenCycles =
       estimateBreakEven(M, P, 1 - Best.Price.total() / Original);
   if (Options.UseThreads && Options.UsePlacement) {

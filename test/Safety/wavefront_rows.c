@@ -3,6 +3,9 @@
 // Its wavefront would be slower than one addition for each cell.
 // RUN: %isochron-cc -O3 -c %s -o %t -Rpass-missed=isochron 2> %t.remarks
 // RUN: grep "expected to be faster" %t.remarks
+// RUN: %isochron-cc -O3 -c %s -o %t -Rpass-missed=isochron 2> %t.remarks \
+// RUN:   -mllvm -isochron-target=multicore
+// RUN: grep "expected to be faster" %t.remarks
 // RUN: %same-output %s --allow-unchanged -isochron-target=cpu,multicore
 // RUN: %same-output %s --allow-unchanged -isochron-target=cpu,multicore -isochron-force
 
