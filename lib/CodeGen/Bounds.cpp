@@ -67,6 +67,16 @@ static std::pair<isl::pw_aff, isl::pw_aff> extremesOf(const isl::set &Set,
       isl_set_project_out(Set.copy(), isl_dim_set, Dim + 1, Dims - Dim - 1);
   Line = isl_set_coalesce(
       isl_set_remove_divs(isl_set_project_out(Line, isl_dim_set, 0, Dim)));
+  // Pieces with parameters of their own give exponentially many cases, which
+  // isl sorts without counting operations.
+  constexpr int MostFreePieces = 7;
+  if (isl_set_n_basic_set(Line) > MostFreePieces) {
+    isl::set Own = isl::manage(isl_set_drop_unused_params(isl_set_copy(Line)));
+    if (isl_set_dim(Own.get(), isl_dim_param) > MostFreePieces) {
+      isl_ctx_set_error(isl_set_get_ctx(Line), isl_error_quota);
+      Line = isl_set_free(Line);
+    }
+  }
   isl::pw_aff Least = isl::manage(isl_set_dim_min(isl_set_copy(Line), 0));
   return {Least, isl::manage(isl_set_dim_max(Line, 0))};
 }
