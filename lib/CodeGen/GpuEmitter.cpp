@@ -22,7 +22,8 @@ constexpr double RegionNanoseconds = 20'000, CopyNanoseconds = 10'000;
 class RegionEmitter {
 public:
   RegionEmitter(IRBuilderBase &B, const Model &M, const Bindings &Bound,
-                const Level &Host, const Transfers &Copies, DeviceNeeds Needs)
+                const GpuLevel &Host, const GpuTransfers &Copies,
+                DeviceNeeds Needs)
       : B(B), M(M), Bound(Bound), Host(Host), Copies(Copies), Needs(Needs),
         Values(B) {
     bindParameters(Values, M, Bound.Parameters);
@@ -38,7 +39,7 @@ private:
   Value *loadPointer(unsigned Record, size_t Offset);
   void describe(unsigned Record, StringRef Name, Value *Bytes, Span In,
                 Span Out);
-  Span spanOf(const Transfer &T, unsigned Array, Value *Bytes);
+  Span spanOf(const GpuTransfer &T, unsigned Array, Value *Bytes);
   void describeArrays();
   SmallVector<ArrayBinding, 4> bindArrays(size_t PointerField);
   Value *emitGain(const WorkEstimate &Saving);
@@ -47,8 +48,8 @@ private:
   IRBuilderBase &B;
   const Model &M;
   const Bindings &Bound;
-  const Level &Host;
-  const Transfers &Copies;
+  const GpuLevel &Host;
+  const GpuTransfers &Copies;
   DeviceNeeds Needs;
   Evaluator Values;
   /// A gpu::Array for each layout, and then one for the kernels' flag.
@@ -84,13 +85,13 @@ void RegionEmitter::describe(unsigned Record, StringRef Name, Value *Bytes,
     CopiedBytes = B.CreateAdd(CopiedBytes, B.CreateSub(To, From));
 }
 
-RegionEmitter::Span RegionEmitter::spanOf(const Transfer &T, unsigned Array,
+RegionEmitter::Span RegionEmitter::spanOf(const GpuTransfer &T, unsigned Array,
                                           Value *Bytes) {
   Value *Zero = B.getInt64(0);
   auto Found = T.Slabs.find(Array);
   if (Found == T.Slabs.end())
     return {Zero, Zero};
-  const Transfer::Slab &Slab = Found->second;
+  const GpuTransfer::Slab &Slab = Found->second;
   const BufferLayout &Layout = Layouts.back();
   Span Range = {Zero, Bytes};
   if (!Layout.Origins.empty()) {
@@ -231,8 +232,8 @@ Expected<Value *> isochron::emitOffload(IRBuilderBase &B, const Model &Original,
     return Needs.takeError();
   if (boundArguments(M, Values) > gpu::MaxArguments)
     return refuse("it uses more arrays and values than a kernel can take");
-  Transfers Copies;
-  std::unique_ptr<Level> Host;
+  GpuTransfers Copies;
+  std::unique_ptr<GpuLevel> Host;
   WorkEstimate Saving;
   {
     Budget Limit(M.Context.ctx(), LoweringOperations);

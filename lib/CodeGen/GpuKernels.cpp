@@ -27,7 +27,7 @@ struct Grid {
 /// Called with the level below a Tiles node, once the loops around it are
 /// bound.
 using TilesAction =
-    function_ref<void(const TileCall &, const Level &, Evaluator &)>;
+    function_ref<void(const TileCall &, const GpuLevel &, Evaluator &)>;
 
 } // namespace
 
@@ -86,14 +86,15 @@ Value *Grid::countBlocks(IRBuilderBase &B) const {
 }
 
 /// Each level has an evaluator of its own, since all name their loops alike.
-static void emitLevel(IRBuilderBase &B, const Level &L, const Bindings &Bound,
-                      Evaluator Values, TilesAction AtTiles = nullptr) {
+static void emitLevel(IRBuilderBase &B, const GpuLevel &L,
+                      const Bindings &Bound, Evaluator Values,
+                      TilesAction AtTiles = nullptr) {
   Machine Scalar;
   NestContext Nest{L.M, L.Code, Bound, Scalar};
   auto EmitTiles = [&](const TileCall &Call) {
-    const Level &Inner = *L.Inner.at(Call.Node);
+    const GpuLevel &Inner = *L.Inner.at(Call.Node);
     for (unsigned Loop = 0; Loop < Inner.NumOuterLoops; ++Loop)
-      Values.bind(L.Runner == Level::Host ? hostName(Loop) : stepName(Loop),
+      Values.bind(L.Runner == GpuLevel::Host ? hostName(Loop) : stepName(Loop),
                   Values.valueOf(outerName(Loop)));
     AtTiles(Call, Inner, Values);
   };
@@ -101,8 +102,9 @@ static void emitLevel(IRBuilderBase &B, const Level &L, const Bindings &Bound,
   LoopEmitter(B, Nest, Values, nullptr, EmitTiles).emit(L.Code.Root);
 }
 
-static void emitPhase(IRBuilderBase &B, const TileCall &Call, const Level &Body,
-                      const Bindings &Bound, Evaluator &Values, Value *Thread) {
+static void emitPhase(IRBuilderBase &B, const TileCall &Call,
+                      const GpuLevel &Body, const Bindings &Bound,
+                      Evaluator &Values, Value *Thread) {
   // It has no instances.
   if (any_of(Body.Ranges, [](const auto &Ranges) { return Ranges.empty(); }))
     return;
@@ -166,7 +168,7 @@ static void forEachBox(IRBuilderBase &B, const TileCall &Call,
 }
 
 static void emitBlock(IRBuilderBase &B, const PlanNode &Kernel,
-                      const Level &Body, Bindings Bound, Evaluator &Values,
+                      const GpuLevel &Body, Bindings Bound, Evaluator &Values,
                       const ThreadPlace &Place) {
   for (auto [Binding, A] : zip(Bound.Arrays, Body.M.Arrays))
     if (!Binding.Base)
@@ -175,10 +177,10 @@ static void emitBlock(IRBuilderBase &B, const PlanNode &Kernel,
     return emitStaged(B, Body, Kernel, Bound, Values, Place);
   if (Body.Shared)
     bindWindows(B, Body, Values, Place.Shared, Bound);
-  if (Body.Runner == Level::Block)
+  if (Body.Runner == GpuLevel::Block)
     return emitLevel(
         B, Body, Bound, Values,
-        [&](const TileCall &Call, const Level &Phase, Evaluator &Inside) {
+        [&](const TileCall &Call, const GpuLevel &Phase, Evaluator &Inside) {
           emitPhase(B, Call, Phase, Bound, Inside, Place.Thread);
         });
   for (auto [Row, At] :
@@ -188,7 +190,7 @@ static void emitBlock(IRBuilderBase &B, const PlanNode &Kernel,
 }
 
 static GpuModule::KernelShape shapeOf(const PlanNode &Kernel,
-                                      const Level &Body) {
+                                      const GpuLevel &Body) {
   GpuModule::KernelShape Shape{
       Body.M.Statements[Kernel.Statements.front()].Line};
   if (Body.Shared)
@@ -200,9 +202,9 @@ static GpuModule::KernelShape shapeOf(const PlanNode &Kernel,
   return Shape;
 }
 
-void isochron::emitLaunches(IRBuilderBase &B, const Level &Host,
+void isochron::emitLaunches(IRBuilderBase &B, const GpuLevel &Host,
                             const LaunchSite &Site, const Evaluator &Values) {
-  auto Launch = [&](const TileCall &Call, const Level &Body,
+  auto Launch = [&](const TileCall &Call, const GpuLevel &Body,
                     Evaluator &OnHost) {
     Grid Boxes(B, Call, OnHost);
     auto EmitKernel = [&](const ThreadPlace &Place) {
@@ -223,11 +225,11 @@ void isochron::emitLaunches(IRBuilderBase &B, const Level &Host,
   emitLevel(B, Host, Site.Values, Values, Launch);
 }
 
-Value *isochron::emitLaunchCount(IRBuilderBase &B, const Level &Host,
+Value *isochron::emitLaunchCount(IRBuilderBase &B, const GpuLevel &Host,
                                  const Evaluator &Values) {
   Value *Total = emitSlot(B, B.getInt64Ty());
   B.CreateStore(B.getInt64(0), Total);
-  auto Count = [&](const TileCall &Call, const Level &, Evaluator &OnHost) {
+  auto Count = [&](const TileCall &Call, const GpuLevel &, Evaluator &OnHost) {
     Value *Waves = B.CreateAdd(Grid(B, Call, OnHost).LastWave, B.getInt64(1));
     B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Total), Waves),
                   Total);

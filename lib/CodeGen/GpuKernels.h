@@ -16,11 +16,11 @@ struct LaunchSite {
   Bindings Values;
 };
 
-void emitLaunches(llvm::IRBuilderBase &B, const Level &Host,
+void emitLaunches(llvm::IRBuilderBase &B, const GpuLevel &Host,
                   const LaunchSite &Site, const Evaluator &Values);
 
 /// The number of launches that emitLaunches() would make, as an i64.
-llvm::Value *emitLaunchCount(llvm::IRBuilderBase &B, const Level &Host,
+llvm::Value *emitLaunchCount(llvm::IRBuilderBase &B, const GpuLevel &Host,
                              const Evaluator &Values);
 
 } // namespace isochron

@@ -85,7 +85,7 @@ static isl::set valuesOf(const Model &M, const PlanNode &Tiles,
 
 /// \p L holds the instances of one run of \p Phase. Threads scan the ranges
 /// that this adds, so their code need not test what a single range ensures.
-static void encloseRows(Level &L, const PlanNode &Phase) {
+static void encloseRows(GpuLevel &L, const PlanNode &Phase) {
   isl::set Context = simpleContext(L.M), Scanned = Context;
   for (auto [Index, R] : enumerate(Phase.Rows)) {
     std::vector<Enclosure> &Ranges = L.Ranges.emplace_back();
@@ -156,23 +156,23 @@ static void confineRows(Model &M, const PlanNode &Tiles, ArrayRef<Row> Rows,
   }
 }
 
-static void lowerLevel(Level &L, const GpuPlan &Whole);
+static void lowerLevel(GpuLevel &L, const GpuPlan &Whole);
 
 /// Moves the child of \p Tiles, which is inside \p Outer, to a level of its
 /// own.
-static std::unique_ptr<Level> descend(const Level &Above, PlanNode &Tiles,
-                                      ArrayRef<Row> Outer,
-                                      const GpuPlan &Whole) {
+static std::unique_ptr<GpuLevel> descend(const GpuLevel &Above, PlanNode &Tiles,
+                                         ArrayRef<Row> Outer,
+                                         const GpuPlan &Whole) {
   bool IsKernel = std::exchange(Tiles.IsThreaded, false);
   // A block that is a single phase needs no program of its own.
   bool IsFlat = IsKernel && isFlat(Tiles);
-  auto L = std::make_unique<Level>();
+  auto L = std::make_unique<GpuLevel>();
   L->M = Above.M;
   L->P.Root =
       std::move((IsFlat ? Tiles.Children.front() : Tiles).Children.front());
   Tiles.Children.clear();
   L->NumOuterLoops = Outer.size();
-  L->Runner = IsKernel && !IsFlat ? Level::Block : Level::Thread;
+  L->Runner = IsKernel && !IsFlat ? GpuLevel::Block : GpuLevel::Thread;
   L->Shared = IsKernel ? Whole.sharedBy(Tiles) : nullptr;
   confineRows(L->M, Tiles, Outer, IsKernel ? hostName : stepName);
 
@@ -180,7 +180,7 @@ static std::unique_ptr<Level> descend(const Level &Above, PlanNode &Tiles,
     lowerStaged(*L, Tiles);
     return L;
   }
-  if (L->Runner == Level::Block) {
+  if (L->Runner == GpuLevel::Block) {
     if (!Tiles.Rows.empty() && !Tiles.Extents.front().IsParallel)
       L->Places = encloseWave(L->M, Tiles);
     confineRows(L->M, Tiles, Tiles.Rows, firstName, Tiles.Extents);
@@ -205,11 +205,11 @@ static void loosenSteps(Model &M, const PlanNode &Phase, ArrayRef<Row> Loops) {
     M.Statements[S].Domain = Steps.preimage(applyRows(M, S, Loops));
 }
 
-static void splitAtTiles(Level &L, PlanNode &Node, std::vector<Row> Outer,
+static void splitAtTiles(GpuLevel &L, PlanNode &Node, std::vector<Row> Outer,
                          const GpuPlan &Whole) {
   if (Node.Kind == PlanNode::Tiles) {
     L.Inner[&Node] = descend(L, Node, Outer, Whole);
-    if (L.Runner == Level::Block)
+    if (L.Runner == GpuLevel::Block)
       loosenSteps(L.M, Node, Outer);
   }
   append_range(Outer, Node.Rows);
@@ -217,14 +217,14 @@ static void splitAtTiles(Level &L, PlanNode &Node, std::vector<Row> Outer,
     splitAtTiles(L, Child, Outer, Whole);
 }
 
-static void lowerLevel(Level &L, const GpuPlan &Whole) {
+static void lowerLevel(GpuLevel &L, const GpuPlan &Whole) {
   splitAtTiles(L, L.P.Root, {}, Whole);
   L.Code = lowerPlan(L.M, {}, L.P, Machine());
 }
 
-std::unique_ptr<Level> isochron::lowerGpuPlan(const Model &M,
-                                              const GpuPlan &P) {
-  auto Host = std::make_unique<Level>();
+std::unique_ptr<GpuLevel> isochron::lowerGpuPlan(const Model &M,
+                                                 const GpuPlan &P) {
+  auto Host = std::make_unique<GpuLevel>();
   Host->M = M;
   // The plan has already said where they live.
   for (Array &A : Host->M.Arrays)

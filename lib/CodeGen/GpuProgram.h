@@ -70,12 +70,12 @@ struct Enclosure {
   llvm::SmallVector<isl::ast_expr, 2> Lows, Highs;
 };
 
-struct Level {
+struct GpuLevel {
   Model M;
   /// Tiles nodes have lost their children to Inner, and phases their rows.
   Plan P;
   Program Code;
-  std::map<const PlanNode *, std::unique_ptr<Level>> Inner;
+  std::map<const PlanNode *, std::unique_ptr<GpuLevel>> Inner;
 
   /// What runs the program.
   enum RunnerKind : uint8_t { Host, Block, Thread } Runner = Host;
@@ -92,7 +92,7 @@ struct Level {
 };
 
 /// Must run under a budget, which tells whether the result is usable.
-std::unique_ptr<Level> lowerGpuPlan(const Model &M, const GpuPlan &P);
+std::unique_ptr<GpuLevel> lowerGpuPlan(const Model &M, const GpuPlan &P);
 
 } // namespace isochron
 

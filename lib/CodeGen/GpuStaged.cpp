@@ -27,7 +27,7 @@ struct Stream {
 
 class StagedEmitter {
 public:
-  StagedEmitter(IRBuilderBase &B, const Level &L, const PlanNode &Kernel,
+  StagedEmitter(IRBuilderBase &B, const GpuLevel &L, const PlanNode &Kernel,
                 Bindings &Bound, Evaluator &Values, const ThreadPlace &Place);
 
   void emit();
@@ -50,7 +50,7 @@ private:
   void emitLoops(unsigned Loop);
 
   IRBuilderBase &B;
-  const Level &L;
+  const GpuLevel &L;
   const StagedCode &Code;
   Bindings &Bound;
   Evaluator &Values;
@@ -90,7 +90,7 @@ static int64_t countPoints(ArrayRef<Axis> Axes) {
   return product_of(map_range(Axes, [](const Axis &A) { return A.Count; }));
 }
 
-StagedEmitter::StagedEmitter(IRBuilderBase &B, const Level &L,
+StagedEmitter::StagedEmitter(IRBuilderBase &B, const GpuLevel &L,
                              const PlanNode &Kernel, Bindings &Bound,
                              Evaluator &Values, const ThreadPlace &Place)
     : B(B), L(L), Code(*L.Staged), Bound(Bound), Values(Values), Place(Place),
@@ -346,7 +346,7 @@ void StagedEmitter::emit() {
   emitAtPoints(Points, Code.Spill);
 }
 
-void isochron::emitStaged(IRBuilderBase &B, const Level &L,
+void isochron::emitStaged(IRBuilderBase &B, const GpuLevel &L,
                           const PlanNode &Kernel, Bindings Arrays,
                           Evaluator &Values, const ThreadPlace &Place) {
   StagedEmitter(B, L, Kernel, Arrays, Values, Place).emit();

@@ -32,11 +32,12 @@ constexpr char ChunkEndName[] = "#end";
 /// Fills in \p L, whose model holds the instances of one launch of \p Kernel.
 /// Registers become arrays of the model, after its own: the accumulators, and
 /// for each operand the cells fetched and the cells in use.
-void lowerStaged(Level &L, const PlanNode &Kernel);
+void lowerStaged(GpuLevel &L, const PlanNode &Kernel);
 
 /// Emits the block of \p Kernel whose start \p Values has bound.
-void emitStaged(llvm::IRBuilderBase &B, const Level &L, const PlanNode &Kernel,
-                Bindings Arrays, Evaluator &Values, const ThreadPlace &Place);
+void emitStaged(llvm::IRBuilderBase &B, const GpuLevel &L,
+                const PlanNode &Kernel, Bindings Arrays, Evaluator &Values,
+                const ThreadPlace &Place);
 
 /// The number of threads along each row of a kernel or a phase.
 llvm::SmallVector<int64_t, 4> threadsAlong(const PlanNode &Tiles);

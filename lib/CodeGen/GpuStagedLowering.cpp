@@ -20,7 +20,7 @@ namespace {
 
 class StagedLowerer {
 public:
-  StagedLowerer(Level &L, const PlanNode &Kernel)
+  StagedLowerer(GpuLevel &L, const PlanNode &Kernel)
       : L(L), M(L.M), Kernel(Kernel), Which(Kernel.Statements.front()),
         S(M.Statements[Which]), Context(simpleContext(M)) {
     for (const PlanNode *Loop = &L.P.Root; Loop->Kind == PlanNode::Loop;
@@ -40,7 +40,7 @@ private:
                               const isl::set &Instances);
   void lowerLoops(StagedCode &Out) const;
 
-  Level &L;
+  GpuLevel &L;
   Model &M;
   const PlanNode &Kernel;
   unsigned Which;
@@ -183,6 +183,6 @@ void StagedLowerer::run() {
   L.Code.NumArrays = M.Arrays.size();
 }
 
-void isochron::lowerStaged(Level &L, const PlanNode &Kernel) {
+void isochron::lowerStaged(GpuLevel &L, const PlanNode &Kernel) {
   StagedLowerer(L, Kernel).run();
 }

@@ -73,7 +73,7 @@ static isl::set asStored(const isl::set &Cells, const DeviceLayout &Layout) {
 }
 
 /// Adds loops that copy \p Cells from one array of \p T to another.
-static void addCopy(Transfer &T, const isl::set &Cells, unsigned From,
+static void addCopy(GpuTransfer &T, const isl::set &Cells, unsigned From,
                     unsigned To, bool OnlyChanges) {
   Model &M = T.Loops.M;
   unsigned Which = M.Statements.size();
@@ -92,12 +92,12 @@ static void addCopy(Transfer &T, const isl::set &Cells, unsigned From,
 }
 
 /// Returns whether there is anything to copy.
-static bool addSlab(Transfer &T, unsigned Array, const isl::set &Cells,
+static bool addSlab(GpuTransfer &T, unsigned Array, const isl::set &Cells,
                     const DeviceLayout &Layout) {
   if (!Cells.is_empty().is_false())
     return false;
   isl::set Context = simpleContext(T.Loops.M);
-  Transfer::Slab &Slab = T.Slabs[Array];
+  GpuTransfer::Slab &Slab = T.Slabs[Array];
   Slab.Exists = toCondition(Cells.params().coalesce(), Context);
   if (!Layout.Dimensions.empty())
     Slab.Bounds =
@@ -105,7 +105,7 @@ static bool addSlab(Transfer &T, unsigned Array, const isl::set &Cells,
   return true;
 }
 
-static void startTransfer(const Model &M, Transfer &T) {
+static void startTransfer(const Model &M, GpuTransfer &T) {
   T.Loops.M = {M.Ctx, M.Context};
   T.Loops.P.Root.Kind = PlanNode::Sequence;
   for (StringRef Suffix : {"", "#image"})
@@ -154,7 +154,7 @@ static DeviceLayout layOut(const Model &M, const Array &A, const Footprint &F,
 }
 
 Error isochron::lowerTransfers(const Model &M, ArrayRef<Dependence> Deps,
-                               const GpuPlan &P, Transfers &Out) {
+                               const GpuPlan &P, GpuTransfers &Out) {
   SmallVector<bool> IsWrittenUncertainly(M.Arrays.size());
   for (const Statement &S : M.Statements) {
     for (const Operation &Op : S.Body)
@@ -186,13 +186,13 @@ Error isochron::lowerTransfers(const Model &M, ArrayRef<Dependence> Deps,
     if (addSlab(Out.Out, Which, F->Written, Layout))
       addCopy(Out.Out, F->Written, Image, Which, IsWrittenUncertainly[Which]);
   }
-  for (Level *L : {&Out.In.Loops, &Out.Out.Loops})
+  for (GpuLevel *L : {&Out.In.Loops, &Out.Out.Loops})
     if (!L->M.Statements.empty())
       L->Code = lowerPlan(L->M, {}, L->P, Machine());
   return Error::success();
 }
 
-void isochron::emitTransfer(IRBuilderBase &B, const Transfer &T,
+void isochron::emitTransfer(IRBuilderBase &B, const GpuTransfer &T,
                             ArrayRef<ArrayBinding> Arrays, Evaluator Values) {
   if (T.Slabs.empty())
     return;

@@ -13,7 +13,7 @@
 namespace isochron {
 
 /// One direction of the copies.
-struct Transfer {
+struct GpuTransfer {
   /// The part of an image that travels, along its outermost dimension.
   struct Slab {
     isl::ast_expr Exists;
@@ -22,7 +22,7 @@ struct Transfer {
   /// By array.
   std::map<unsigned, Slab> Slabs;
   /// Its arrays are the nest's, and then their images.
-  Level Loops;
+  GpuLevel Loops;
 };
 
 /// The dimensions are those of the skewed subscripts.
@@ -30,10 +30,10 @@ struct DeviceLayout : Buffer {
   llvm::SmallVector<int64_t, 3> Skew;
 };
 
-struct Transfers {
+struct GpuTransfers {
   /// By array, for those in the device's memory.
   std::map<unsigned, DeviceLayout> Layouts;
-  Transfer In, Out;
+  GpuTransfer In, Out;
 };
 
 /// The dimension of \p Layout with the longest stride.
@@ -42,10 +42,10 @@ unsigned outermostOf(const Buffer &Layout);
 /// Must run under a budget. Refuses arrays whose cells cannot be listed, or
 /// cannot be read safely, beforehand.
 llvm::Error lowerTransfers(const Model &M, llvm::ArrayRef<Dependence> Deps,
-                           const GpuPlan &P, Transfers &Out);
+                           const GpuPlan &P, GpuTransfers &Out);
 
-/// \p Arrays are as in Transfer::Loops.
-void emitTransfer(llvm::IRBuilderBase &B, const Transfer &T,
+/// \p Arrays are as in GpuTransfer::Loops.
+void emitTransfer(llvm::IRBuilderBase &B, const GpuTransfer &T,
                   llvm::ArrayRef<ArrayBinding> Arrays, Evaluator Values);
 
 } // namespace isochron

@@ -5,7 +5,7 @@ using namespace isochron;
 using namespace llvm;
 
 /// What iterator \p Index of a window's origin stands for.
-static std::string nameInOrigin(const Level &L, unsigned Index) {
+static std::string nameInOrigin(const GpuLevel &L, unsigned Index) {
   return Index < L.NumOuterLoops ? hostName(Index)
                                  : firstName(Index - L.NumOuterLoops);
 }
@@ -28,7 +28,7 @@ static isl::set cellsOf(const Model &M, ArrayRef<unsigned> Statements,
 }
 
 /// The part of \p Cells that \p W holds.
-static isl::set within(const Level &L, const Window &W, isl::set Cells) {
+static isl::set within(const GpuLevel &L, const Window &W, isl::set Cells) {
   for (auto [Index, Dim] : enumerate(W.Dimensions)) {
     isl::pw_aff Place = isl::manage(isl_pw_aff_var_on_domain(
         isl_local_space_from_space(Cells.get_space().release()), isl_dim_set,
@@ -66,7 +66,7 @@ static PlanNode makeCopyPhase(Model &M, const Window &W, unsigned Innermost,
   return makePhase(Rows, Lengths, std::move(Copy));
 }
 
-void isochron::addWindowCopies(Level &L, const GpuPlan &Whole) {
+void isochron::addWindowCopies(GpuLevel &L, const GpuPlan &Whole) {
   std::vector<unsigned> Statements = L.P.Root.Statements;
   PlanNode Box{PlanNode::Sequence, Statements};
   Box.Children.push_back(std::move(L.P.Root));
@@ -104,7 +104,7 @@ void isochron::addWindowCopies(Level &L, const GpuPlan &Whole) {
   L.P.Root = std::move(Box);
 }
 
-void isochron::bindWindows(IRBuilderBase &B, const Level &L,
+void isochron::bindWindows(IRBuilderBase &B, const GpuLevel &L,
                            const Evaluator &Values, Value *Shared,
                            Bindings &Bound) {
   for (const Window &W : L.Shared->Windows) {

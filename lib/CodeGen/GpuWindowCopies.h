@@ -9,11 +9,11 @@ namespace isochron {
 
 /// \p L holds the instances of one box. Redirects their accesses, and adds
 /// phases that fill the windows before them and empty the windows after.
-void addWindowCopies(Level &L, const GpuPlan &Whole);
+void addWindowCopies(GpuLevel &L, const GpuPlan &Whole);
 
 /// Appends the windows of \p L to \p Bound, for the box that \p Values has
 /// bound.
-void bindWindows(llvm::IRBuilderBase &B, const Level &L,
+void bindWindows(llvm::IRBuilderBase &B, const GpuLevel &L,
                  const Evaluator &Values, llvm::Value *Shared, Bindings &Bound);
 
 } // namespace isochron
