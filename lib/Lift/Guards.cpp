@@ -416,18 +416,22 @@ bool GuardPlanner::usesBoxOfTables(const Layout &L) {
     return D.LoadsPointer;
   });
   unsigned TableRank = L.Dimensions.rend() - Last;
+  auto UseBox = [&](ArrayRef<Instruction *> Accesses) {
+    isl::set Slots = cellsOf(Accesses)
+                         .project_out(isl::dim::set, L.hasPlanes() + TableRank,
+                                      L.Dimensions.size() - TableRank)
+                         .project_out(isl::dim::set, 0, L.hasPlanes())
+                         .coalesce();
+    return isl_set_is_box(Slots.get()) == isl_bool_true;
+  };
+  // Where two subscripts index one table, a corner that no access uses may lie
+  // beyond its end.
+  if (any_of(ArrayRef(L.Dimensions).take_front(TableRank),
+             [](const Layout::Dimension &D) { return !D.LoadsPointer; }))
+    return UseBox(L.Accesses);
   return TableRank < 2 ||
          all_of(
-             L.Accesses,
-             [&](Instruction *Access) {
-               isl::set Slots =
-                   cellsOf(Access)
-                       .project_out(isl::dim::set, L.hasPlanes() + TableRank,
-                                    L.Dimensions.size() - TableRank)
-                       .project_out(isl::dim::set, 0, L.hasPlanes())
-                       .coalesce();
-               return isl_set_is_box(Slots.get()) == isl_bool_true;
-             });
+             L.Accesses, [&](Instruction *Access) { return UseBox(Access); });
 }
 
 Error GuardPlanner::planExtent(unsigned Array) {
