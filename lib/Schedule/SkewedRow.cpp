@@ -110,7 +110,8 @@ static void limitSkew(const BandProblem &Problem,
                                Slope.magnitude());
 }
 
-static std::optional<Row> findExactRow(const BandProblem &Problem) {
+static std::optional<Row> findExactRow(const BandProblem &Problem,
+                                       int64_t &Allowance) {
   RowProgram Program(Problem.M, Problem.Statements, Problem.Cones,
                      Problem.Sizes);
   for (const DependenceCone &Cone : Problem.Cones)
@@ -120,8 +121,9 @@ static std::optional<Row> findExactRow(const BandProblem &Problem) {
   minimizeDistances(Problem, Program);
   Program.minimize(Program.iteratorNorm());
   Program.minimize(Program.constantNorm());
-  return search(Problem, Program,
-                [](const RowProgram &P) { return P.solveInteger(); });
+  return search(Problem, Program, [&](const RowProgram &P) {
+    return Allowance > 0 ? P.solveIntegerWithin(Allowance) : Solution();
+  });
 }
 
 static std::optional<Row> findSharedRow(const BandProblem &Problem) {
@@ -181,13 +183,21 @@ std::optional<Row> isochron::findSkewedRow(const BandProblem &Problem,
                                            RowStatistics &Counts) {
   if (isBlocked(Problem))
     return std::nullopt;
-  if (Approximate || Problem.Statements.size() > FewStatements)
+  // All the bands of a nest share one allowance.
+  constexpr int64_t WorkPerNest = 50'000'000, WorkPerStatement = 1'000'000;
+  int64_t Total =
+      WorkPerNest +
+      WorkPerStatement * static_cast<int64_t>(Problem.M.Statements.size());
+  int64_t Allowance = Total - Counts.ExactBandWork;
+  if (Approximate || Allowance <= 0 ||
+      Problem.Statements.size() > FewStatements)
     if (std::optional<Row> Found = findApproximateRow(Problem, Counts))
       return Found;
-  if (Problem.Statements.size() > MaxExactStatements)
+  if (Problem.Statements.size() > MaxExactStatements || Allowance <= 0)
     return std::nullopt;
   ++Counts.ExactAttempts;
-  std::optional<Row> Found = findExactRow(Problem);
+  std::optional<Row> Found = findExactRow(Problem, Allowance);
+  Counts.ExactBandWork = Total - Allowance;
   Counts.Exact += Found ? 1 : 0;
   return Found;
 }

@@ -251,7 +251,12 @@ Solution LinearProgram::solveRational() const {
 }
 
 Solution LinearProgram::solveInteger() const {
-  int64_t WorkLeft = grantWork();
+  int64_t Allowance = MaxWork;
+  return solveIntegerWithin(Allowance);
+}
+
+Solution LinearProgram::solveIntegerWithin(int64_t &Allowance) const {
+  int64_t Granted = std::min(grantWork(), Allowance), WorkLeft = Granted;
   std::vector<Simplex> Open{Simplex(*this, WorkLeft)};
   std::optional<Simplex> Best;
   bool IsComplete = true;
@@ -274,6 +279,7 @@ Solution LinearProgram::solveInteger() const {
     for (bool Up : {false, true})
       Open.emplace_back(Cone).round(*Fraction, Up);
   }
+  Allowance -= Granted - WorkLeft;
   if (Best)
     return Best->apex();
   return {IsComplete && Open.empty() ? Solution::Infeasible

@@ -73,6 +73,8 @@ public:
   /// the budget runs out after an integer point was found, returns the best
   /// one so far.
   Solution solveInteger() const;
+  /// The same within \p Allowance, from which it takes the operations it uses.
+  Solution solveIntegerWithin(int64_t &Allowance) const;
 
   /// For programs whose solutions stay solutions when multiplied: the integer
   /// optimum if the budget allows, otherwise the rational one, scaled.
