@@ -5,6 +5,7 @@
 #include "NestValues.h"
 #include "Workspace.h"
 #include "isochron/Lift/AffineEmitter.h"
+#include "isochron/Mapping/Mapper.h"
 #include "isochron/Runtime/Gpu/Offload.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/ADT/Sequence.h"
@@ -14,7 +15,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned long LoweringOperations = 20'000'000;
 /// Entering the driver, and one copy however short.
 constexpr double RegionNanoseconds = 20'000, CopyNanoseconds = 10'000;
 
@@ -236,7 +236,7 @@ Expected<Value *> isochron::emitOffload(IRBuilderBase &B, const Model &Original,
   std::unique_ptr<GpuLevel> Host;
   WorkEstimate Saving;
   {
-    Budget Limit(M.Context.ctx(), LoweringOperations);
+    Budget Limit(M.Context.ctx(), 4 * operationsFor(M));
     if (Error E = lowerTransfers(M, P.Deps, P, Copies))
       return E;
     if (Error E = Limit.check("generating its copies"))

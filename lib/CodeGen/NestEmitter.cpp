@@ -5,6 +5,7 @@
 #include "TeamTables.h"
 #include "Workspace.h"
 #include "isochron/Lift/AffineEmitter.h"
+#include "isochron/Mapping/Mapper.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Runtime/Tiles.h"
 #include "llvm/IR/InstIterator.h"
@@ -16,8 +17,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned long LoweringOperations = 20'000'000;
-constexpr unsigned long OperationsPerStatement = 100'000;
 constexpr unsigned long SizeTestOperations = 1'000'000;
 
 static_assert(PlanNode::MaxTileRows == runtime::MaxTileRank);
@@ -275,8 +274,7 @@ Error isochron::emitNest(IRBuilderBase &B, const Model &M,
   WorkEstimate Work;
   std::optional<TeamTables> Team;
   {
-    Budget Limit(M.Context.ctx(), LoweringOperations + OperationsPerStatement *
-                                                           M.Statements.size());
+    Budget Limit(M.Context.ctx(), operationsFor(M));
     Code = lowerPlan(M, Deps, P, Options.Target);
     Team.emplace(M, P);
     if (Code.IsThreaded)

@@ -12,7 +12,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned long MappingOperations = 40'000'000;
 constexpr int64_t SearchSteps = 400'000;
 constexpr unsigned DeepestNest = 16, MostFusedStatements = 16;
 /// The back end is quadratic in the loops of a function. Each tile body is one,
@@ -341,7 +340,7 @@ Expected<Plan> isochron::mapToProcessor(const Model &M,
     if (Error E = computeSchedule(M, Deps, Options.Scheduler).moveInto(Given))
       return E;
 
-  Budget Work(M.Context.ctx(), MappingOperations);
+  Budget Work(M.Context.ctx(), 2 * operationsFor(M));
   Nest N{M, Options, {}, SearchSteps};
   Group Whole;
   for (auto [Which, S] : enumerate(M.Statements)) {

@@ -14,6 +14,13 @@ inline bool givesTimeRows(SchedulerKind Kind) {
   return Kind == SchedulerKind::DarteVivien || Kind == SchedulerKind::Feautrier;
 }
 
+/// The isl operations that one phase may spend on \p M. Real kernels take a
+/// third of this at most, and those that take more are slow in each operation.
+inline unsigned long operationsFor(const Model &M) {
+  constexpr unsigned long PerNest = 700'000, PerStatement = 100'000;
+  return PerNest + PerStatement * M.Statements.size();
+}
+
 struct MappingOptions {
   Machine Target;
   /// Auto and Tvpi differ only in how bands are found. The time rows of the
