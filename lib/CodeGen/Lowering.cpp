@@ -6,6 +6,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "isl/ast_build.h"
 #include "isl/schedule_node.h"
+#include <numeric>
 
 using namespace isochron;
 using namespace llvm;
@@ -160,6 +161,17 @@ Fragment Lowerer::makeLeaf(StringRef Name, const isl::set &Domain) const {
   return makeLeaf(Name, Domain, Loops);
 }
 
+/// Whether a statement takes only every so many values of \p R. isl may order
+/// the parts of such a loop wrongly when it separates them.
+static bool leavesGaps(const Row &R) {
+  return any_of(make_second_range(R), [](const AffineForm &Form) {
+    int64_t Step = 0;
+    for (int64_t Coefficient : Form.Iterators)
+      Step = std::gcd(Step, Coefficient);
+    return Step > 1;
+  });
+}
+
 Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop,
                              bool MaySplit) {
   isl_union_pw_aff *Values =
@@ -175,8 +187,8 @@ Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop,
   // Tests are lifted out of innermost loops; elsewhere they cost less than
   // copies of the code.
   constexpr unsigned MostSeparatedLeaves = 6;
-  bool Separates = MaySplit && !Body.HasLoops &&
-                   Loop.Step == PlanNode::Serial &&
+  bool Separates = MaySplit && none_of(Loop.Rows, leavesGaps) &&
+                   !Body.HasLoops && Loop.Step == PlanNode::Serial &&
                    Body.Leaves.size() <= MostSeparatedLeaves;
   std::string Name = freshName();
   Out.Loops[Name] = &Loop;
