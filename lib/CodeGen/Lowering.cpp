@@ -6,7 +6,6 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "isl/ast_build.h"
 #include "isl/schedule_node.h"
-#include <numeric>
 
 using namespace isochron;
 using namespace llvm;
@@ -56,6 +55,7 @@ private:
   Fragment wrapInLoop(Fragment Body, const PlanNode &Loop, bool MaySplit);
   bool joinsMembers(const PlanNode &Loop, const Place &Here) const;
   isl::set valuesOf(const PlanNode &Loop, const Place &Inside) const;
+  bool interleavesStrides(const PlanNode &Loop, const Place &Inside) const;
   Fragment makeSpacer(const isl::set &Values);
   Fragment lowerLoop(const PlanNode &Loop, Place Here);
   Fragment lowerStatement(const PlanNode &Leaf, const Place &Here);
@@ -161,17 +161,6 @@ Fragment Lowerer::makeLeaf(StringRef Name, const isl::set &Domain) const {
   return makeLeaf(Name, Domain, Loops);
 }
 
-/// Whether a statement takes only every so many values of \p R. isl may order
-/// the parts of such a loop wrongly when it separates them.
-static bool leavesGaps(const Row &R) {
-  return any_of(make_second_range(R), [](const AffineForm &Form) {
-    int64_t Step = 0;
-    for (int64_t Coefficient : Form.Iterators)
-      Step = std::gcd(Step, Coefficient);
-    return Step > 1;
-  });
-}
-
 Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop,
                              bool MaySplit) {
   isl_union_pw_aff *Values =
@@ -187,8 +176,8 @@ Fragment Lowerer::wrapInLoop(Fragment Body, const PlanNode &Loop,
   // Tests are lifted out of innermost loops; elsewhere they cost less than
   // copies of the code.
   constexpr unsigned MostSeparatedLeaves = 6;
-  bool Separates = MaySplit && none_of(Loop.Rows, leavesGaps) &&
-                   !Body.HasLoops && Loop.Step == PlanNode::Serial &&
+  bool Separates = MaySplit && !Body.HasLoops &&
+                   Loop.Step == PlanNode::Serial &&
                    Body.Leaves.size() <= MostSeparatedLeaves;
   std::string Name = freshName();
   Out.Loops[Name] = &Loop;
@@ -362,6 +351,21 @@ isl::set Lowerer::valuesOf(const PlanNode &Loop, const Place &Inside) const {
   return Values;
 }
 
+/// Whether statements take turns in \p Loop, as in 3i, 3i + 1 and 3i + 2. isl
+/// would shift them into one iteration, and it gets their order wrong if two of
+/// them never run together.
+bool Lowerer::interleavesStrides(const PlanNode &Loop,
+                                 const Place &Inside) const {
+  std::vector<Row> Rows = Inside.Outside;
+  append_range(Rows, Inside.Loops);
+  auto IsStrided = [&](unsigned S) {
+    isl::set Values =
+        M.Statements[S].Domain.apply(applyRows(M, S, Rows).as_map());
+    return Values.get_stride(static_cast<int>(Rows.size()) - 1).gt(1).is_true();
+  };
+  return Loop.Statements.size() > 2 && count_if(Loop.Statements, IsStrided) > 1;
+}
+
 static bool hasOneLastValue(const isl::set &Values) {
   isl_map *Loops = isl_map_from_range(Values.copy());
   return isl::manage(
@@ -387,11 +391,11 @@ Fragment Lowerer::lowerLoop(const PlanNode &Loop, Place Here) {
   Here.Gangs |= uint64_t(Loop.Step != PlanNode::Serial) << Here.Loops.size();
   Here.Loops.push_back(Loop.Rows.front());
   Fragment Body = lower(Loop.Children.front(), Here);
-  if (!InLockstep)
+  if (!InLockstep && !interleavesStrides(Loop, Here))
     return wrapInLoop(std::move(Body), Loop, /*MaySplit=*/true);
   // isl orders the instances of one member. It may split a loop, or drop one
   // with a single value, where another member is at a different stage; spacers
-  // around the body leave it no room to.
+  // around the body leave it no room to, and no stride.
   isl::set Values = valuesOf(Loop, Here);
   if (Loop.Statements.size() > 1 || hasOneLastValue(Values)) {
     Fragment Spaced = makeSpacer(Values);
