@@ -223,11 +223,13 @@ unsigned isochron::countSharedLoops(const Statement &A, const Statement &B) {
 
 Expected<std::vector<Dependence>>
 isochron::computeDependences(const Model &M, unsigned ExactOperations) {
-  Budget Work(M.Ctx.get(), ApproximateOperations);
+  // The budgets are for each thousand statements.
+  unsigned long Scale = divideCeil(M.Statements.size() + 1, 1000UL);
+  Budget Work(M.Ctx.get(), Scale * ApproximateOperations);
   DependenceFinder Finder(M);
   std::vector<std::vector<AccessGroup>> Groups = groupAccesses(M);
   std::vector<GroupPair> Pairs = listPairs(Groups);
-  for (auto [A, B] : Finder.compareExactly(Pairs, ExactOperations)) {
+  for (auto [A, B] : Finder.compareExactly(Pairs, Scale * ExactOperations)) {
     if (Work.failed())
       break;
     enlargeToOctagon(*A);
