@@ -172,7 +172,7 @@ Folder::cellOf(const StripMiner &Miner, const AffineForm &Subscript, Lines In,
       Columns.Origin.Constant += In.Step;
     }
   }
-  addMultiple(Rest, Columns.Origin, -1);
+  Rest = addMultiple(Rest, Columns.Origin, -1);
   if (!isZero(ArrayRef(Rest.Parameters).take_front(Space.Length)))
     return std::nullopt;
   int64_t Plane = mod(Rest.Constant, In.Common), Period = In.Step / In.Common;

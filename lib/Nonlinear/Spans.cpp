@@ -32,16 +32,6 @@ std::optional<AffineForm> isochron::asAffineForm(const isl::pw_aff &F) {
   return Fits ? std::optional(Form) : std::nullopt;
 }
 
-void isochron::addMultiple(AffineForm &Sum, const AffineForm &Term,
-                           int64_t Scale) {
-  for (auto List : {&AffineForm::Iterators, &AffineForm::Parameters}) {
-    (Sum.*List).resize(std::max((Sum.*List).size(), (Term.*List).size()));
-    for (auto [To, From] : zip(Sum.*List, Term.*List))
-      To += From * Scale;
-  }
-  Sum.Constant += Term.Constant * Scale;
-}
-
 AffineForm isochron::parameterForm(unsigned Position) {
   AffineForm Form;
   Form.Parameters.resize(Position + 1);
@@ -60,7 +50,7 @@ static std::optional<Lag> lagBetween(const Statement &S, const Access &Write,
     if (!Own || !Other)
       return std::nullopt;
     AffineForm Gap = *Own;
-    addMultiple(Gap, *Other, -1);
+    Gap = addMultiple(Gap, *Other, -1);
     if (!isZero(Gap.Iterators))
       return std::nullopt;
     if (isZero(Gap.Parameters) && Gap.Constant == 0)
@@ -70,8 +60,8 @@ static std::optional<Lag> lagBetween(const Statement &S, const Access &Write,
         Moving >> countSharedLoops(S, T) != 0 || maxNorm(Own->Iterators) != 1)
       return std::nullopt;
     Found = Lag{Write.Array, unsigned(Dim)};
-    addMultiple(Found->Length, invariantPart(Gap),
-                Own->Iterators[countr_zero(Moving)]);
+    Found->Length = addMultiple(Found->Length, invariantPart(Gap),
+                                Own->Iterators[countr_zero(Moving)]);
   }
   // With no positive term, it reads ahead unless a parameter is negative.
   if (Found && *max_element(Found->Length.Parameters) <= 0)
@@ -133,7 +123,7 @@ std::optional<AffineForm> isochron::columnOf(const Access &A,
     std::optional<AffineForm> Form = asAffineForm(Subscript);
     if (!Form || std::abs(Stride) >= MaxCoefficient)
       return std::nullopt;
-    addMultiple(Sum, *Form, Stride);
+    Sum = addMultiple(Sum, *Form, Stride);
   }
   return Sum;
 }

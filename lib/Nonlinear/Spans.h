@@ -3,13 +3,13 @@
 #ifndef ISOCHRON_LIB_NONLINEAR_SPANS_H
 #define ISOCHRON_LIB_NONLINEAR_SPANS_H
 
+#include "isochron/Model/Forms.h"
 #include "isochron/Nonlinear/Folding.h"
 
 namespace isochron {
 
 /// Nothing if \p F has pieces, divisions or huge coefficients.
 std::optional<AffineForm> asAffineForm(const isl::pw_aff &F);
-void addMultiple(AffineForm &Sum, const AffineForm &Term, int64_t Scale);
 AffineForm parameterForm(unsigned Position);
 /// \p F without its iterators.
 inline AffineForm invariantPart(const AffineForm &F) {

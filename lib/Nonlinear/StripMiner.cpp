@@ -62,7 +62,7 @@ RowsAndRest StripMiner::split(const AffineForm &F) const {
   Parts.Rest.Parameters.resize(Space.Length + 1);
   for (auto [Dim, Scale] : enumerate(F.Iterators)) {
     if (auto Cut = Starts.find(Dim); Cut != Starts.end()) {
-      addMultiple(Parts.Rest, Cut->second, Scale);
+      Parts.Rest = addMultiple(Parts.Rest, Cut->second, Scale);
       Parts.Rows.Iterators.push_back(Scale);
       Parts.Rest.Iterators.push_back(0);
     }
@@ -72,7 +72,7 @@ RowsAndRest StripMiner::split(const AffineForm &F) const {
   if (const std::optional<AffineForm> &Lag = Space.Result.Lag) {
     size_t Pivot = max_element(Lag->Parameters) - Lag->Parameters.begin();
     Parts.Rows.Constant = Parts.Rest.Parameters[Pivot] / Lag->Parameters[Pivot];
-    addMultiple(Parts.Rest, *Lag, -Parts.Rows.Constant);
+    Parts.Rest = addMultiple(Parts.Rest, *Lag, -Parts.Rows.Constant);
   }
   return Parts;
 }
@@ -81,12 +81,12 @@ std::optional<RowAndColumn> StripMiner::divide(const AffineForm &F,
                                                int64_t Multiple,
                                                const isl::set &Where) const {
   AffineForm Width;
-  addMultiple(Width, parameterForm(Space.Length), Multiple);
+  Width = addMultiple(Width, parameterForm(Space.Length), Multiple);
   isl::set Left = Where.intersect(InRows), All = Left;
   std::optional<RowAndColumn> Pieces;
   for (int64_t Row : seq_inclusive(-MaxCarry, MaxCarry)) {
     AffineForm Rest = F;
-    addMultiple(Rest, Width, -Row);
+    Rest = addMultiple(Rest, Width, -Row);
     RowAndColumn Own{AffineForm{{}, {}, Row}.on(New), Rest.on(New)};
     isl::set Applies = whereNonNegative(Own.Column)
                            .intersect(Own.Column.lt_set(Width.on(New)));
@@ -112,7 +112,7 @@ bool StripMiner::divideBound(RowsAndRest &Bound) {
                                  Bound.Rows.Iterators.end(), int64_t(0)) < 0;
   int64_t Sign = IsUpper ? 1 : -1;
   AffineForm Dividend{{}, {}, IsUpper};
-  addMultiple(Dividend, invariantPart(Bound.Rest), Sign);
+  Dividend = addMultiple(Dividend, invariantPart(Bound.Rest), Sign);
   if (isZero(Dividend.Parameters) &&
       std::abs(Dividend.Constant) <= Space.Result.LeastLength)
     return true;
@@ -127,9 +127,11 @@ bool StripMiner::divideBound(RowsAndRest &Bound) {
     return false;
   if (Number == Known.size())
     Known.push_back(Dividend);
-  addMultiple(Bound.Rest, Dividend, -Sign);
-  addMultiple(Bound.Rows, parameterForm(Space.Length + 2 * Number + 1), Sign);
-  addMultiple(Bound.Rest, parameterForm(Space.Length + 2 * Number + 2), Sign);
+  Bound.Rest = addMultiple(Bound.Rest, Dividend, -Sign);
+  Bound.Rows = addMultiple(Bound.Rows,
+                           parameterForm(Space.Length + 2 * Number + 1), Sign);
+  Bound.Rest = addMultiple(Bound.Rest,
+                           parameterForm(Space.Length + 2 * Number + 2), Sign);
   return true;
 }
 
