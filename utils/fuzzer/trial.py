@@ -37,6 +37,7 @@ class Verdict:
 
 # The program is at fault: its behaviour is undefined.
 INVALID = Verdict("invalid program")
+CLANG_FAILS = Verdict(refusals=("clang fails on it without Isochron too",))
 
 
 def without_numbers(text: str) -> str:
@@ -137,6 +138,11 @@ class Trial:
                     | self.with_isochron(dict(items[half:]))) if half else {}
         if any(verdict.fault for verdict in verdicts.values()):
             return verdicts
+        try:
+            # Remarks alone can crash clang.
+            self.without_isochron(list(expected), "-Rpass=isochron")
+        except Failure:
+            return verdicts or {items[0][0]: CLANG_FAILS}
         return verdicts | {items[0][0]: crash}
 
     def judge(self, cases: Sequence[Case]) -> dict[Case, Verdict]:
