@@ -35,7 +35,8 @@ private:
   Sizes growTiles(const Patterns &Open, Arrangement &Body) const;
   Patterns dropThinDependences(std::vector<unsigned> &Absent) const;
   bool isParallel(unsigned Row) const;
-  double threadedCycles(const Cost &Price) const;
+  bool splitsOnlyLanes(const Arrangement &Body) const;
+  double threadedCycles(const Cost &Price, const Arrangement &Body) const;
   void tieToCache(PlanNode &Tiles) const;
 
   const LoopSpace &Space;
@@ -189,18 +190,32 @@ Patterns Tiler::dropThinDependences(std::vector<unsigned> &Absent) const {
   return Rest;
 }
 
-double Tiler::threadedCycles(const Cost &Price) const {
+/// Whether threads could only take a part of each row, again and again. The
+/// phases around then have other owners, or this one becomes a pipeline.
+bool Tiler::splitsOnlyLanes(const Arrangement &Body) const {
+  uint64_t Lanes = 0;
+  forEachNode(Body, [&](const Arrangement &Node) {
+    if (Node.Loop && Node.Loop->Step == PlanNode::Lanes)
+      Lanes |= uint64_t(1) << Node.Loop->Row;
+  });
+  return Tiled > 1 && !Space.G.Outer.empty() &&
+         all_of(seq(Tiled), [&](unsigned Row) {
+           return !isParallel(Row) || Lanes >> Row & 1;
+         });
+}
+
+double Tiler::threadedCycles(const Cost &Price, const Arrangement &Body) const {
   if (Threading == Unthreaded)
     return HUGE_VAL;
   double Forks = 0;
   for (unsigned S : Space.G.Statements)
     Forks = std::max(Forks, countVisits(Space, S, Space.RowExtents));
   // A thread that waits leaves its share of the bandwidth to the others.
-  double Busy = Threading == Pipeline ? PipelineEfficiency : 1;
+  double Busy =
+      Threading == Pipeline || splitsOnlyLanes(Body) ? PipelineEfficiency : 1;
   Cost Shared{Price.Compute / ComputeSpeedUp / Busy,
               Price.Memory / MemorySpeedUp};
-  return Shared.total() / (Threading == Pipeline ? PipelineEfficiency : 1) +
-         Forks * ForkCycles;
+  return Shared.total() / Busy + Forks * ForkCycles;
 }
 
 /// Lets the program scale the rows that are cut to the cache that holds a tile.
@@ -277,7 +292,7 @@ Mapped Tiler::run(bool NeedsTiles) {
     Tiles.Children.push_back(toPlan(Space, General));
   }
   Tiles.Children.push_back(toPlan(Space, Main));
-  double Cycles = std::min(Price.total(), threadedCycles(Price));
+  double Cycles = std::min(Price.total(), threadedCycles(Price, Main));
   // Cutting one statement's outermost loop changes no order.
   bool IsIdle = Tiled == 1 && Tiles.Children.size() == 1 && Main.Loop &&
                 Main.Loop->Row == 0 && Tiles.Children.front().Packed.empty() &&
