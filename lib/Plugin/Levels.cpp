@@ -57,7 +57,7 @@ ArrayRef<Level> widerLevels(const Function &Host, const Options &Opts) {
       Host.getFnAttribute("prefer-vector-width").getValueAsString() == "128" ||
       hasAvx2(Host) || switchesOffANeededFeature(Host))
     return {};
-  return Levels;
+  return ArrayRef(Levels).drop_back(Opts.SavesCompileTime && !Opts.Dispatch);
 }
 
 void raiseTo(const Level &L, Function &F) {

@@ -96,12 +96,14 @@ static void extendDefaultPipelines(PassBuilder &PB) {
             Level == OptimizationLevel::O2 || Level == OptimizationLevel::O3;
       });
   PB.registerPeepholeEPCallback(
-      [State](FunctionPassManager &FPM, OptimizationLevel) {
+      [State](FunctionPassManager &FPM, OptimizationLevel Level) {
         if (!std::exchange(State->FollowsInliner, false))
           return;
         if (!State->Unfinished)
           State->Unfinished = std::make_shared<ModuleOutput>();
-        FPM.addPass(IsochronPass{{}, optionsFromFlags(), State->Unfinished});
+        Options Opts = optionsFromFlags();
+        Opts.SavesCompileTime = Level == OptimizationLevel::O2;
+        FPM.addPass(IsochronPass{{}, Opts, State->Unfinished});
       });
   PB.registerOptimizerLastEPCallback([&PB, State](ModulePassManager &MPM,
                                                   OptimizationLevel,

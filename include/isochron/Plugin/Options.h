@@ -21,6 +21,8 @@ struct Options {
   bool IsOff = false;
   /// Whether to add versions for wider vectors; by default, unless forced.
   std::optional<bool> Dispatch;
+  /// As -O2 asks: a nest gets one version, unless Dispatch is given.
+  bool SavesCompileTime = false;
   /// Have programs say which version of each nest they run.
   bool Trace = false;
   /// Where not zero, these replace what the target says of itself.
