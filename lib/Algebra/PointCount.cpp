@@ -7,6 +7,7 @@
 /// The set is first split by which bounds are the tightest, and by the residues
 /// of the other variables until those bounds need no rounding.
 #include "isochron/Algebra/PointCount.h"
+#include "isochron/Isl/Constraints.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -127,24 +128,7 @@ private:
     if (Dim < NumParameters)
       return finish(S);
 
-    std::vector<isl::aff> Lower, Upper;
-    isl_constraint_list *All =
-        isl_basic_set_get_constraint_list(S.Points.get());
-    for (int Which = 0; Which < isl_constraint_list_size(All); ++Which) {
-      isl_constraint *C = isl_constraint_list_get_at(All, Which);
-      if (isl_constraint_involves_dims(C, isl_dim_set, Dim, 1) > 0) {
-        isl::aff Bound =
-            isl::manage(isl_constraint_get_bound(C, isl_dim_set, Dim));
-        bool IsEquality = isl_constraint_is_equality(C) > 0;
-        bool IsLower = isl_constraint_is_lower_bound(C, isl_dim_set, Dim) > 0;
-        if (IsEquality || IsLower)
-          Lower.push_back(Bound);
-        if (IsEquality || !IsLower)
-          Upper.push_back(Bound);
-      }
-      isl_constraint_free(C);
-    }
-    isl_constraint_list_free(All);
+    auto [Lower, Upper] = boundsOn(S.Points, Dim);
     if (Work.failed())
       return;
     if (Lower.empty() || Upper.empty()) {

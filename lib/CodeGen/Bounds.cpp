@@ -1,4 +1,5 @@
 #include "Bounds.h"
+#include "isochron/Isl/Constraints.h"
 #include "isochron/Model/Instances.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -6,8 +7,7 @@ using namespace isochron;
 using namespace llvm;
 
 isl::set isochron::simpleContext(const Model &M) {
-  return isl::manage(isl_set_from_basic_set(
-      isl_set_simple_hull(isl_set_remove_divs(M.Context.copy()))));
+  return plainHull(M.Context);
 }
 
 static isl::ast_build buildFor(const isl::set &Context, isl_space *Space) {
@@ -112,7 +112,7 @@ WorkEstimate isochron::estimateWork(const Model &M,
     if (Domains.size() == MostTerms)
       continue;
     Domains.push_back(Domain);
-    Work.Terms.push_back({Cycles[S]});
+    Work.Terms.push_back({S, Cycles[S]});
     for (unsigned Dim = 0; Dim < M.Statements[S].depth(); ++Dim) {
       isl::pw_aff Longest =
           isl::manage(isl_set_dim_max(isl_set_coalesce(isl_set_remove_divs(

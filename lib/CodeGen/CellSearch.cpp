@@ -1,4 +1,5 @@
 #include "CellSearch.h"
+#include "isochron/Lift/Branches.h"
 #include <cmath>
 
 using namespace llvm;

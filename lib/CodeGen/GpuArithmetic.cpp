@@ -1,6 +1,6 @@
 #include "GpuMath.h"
 #include "GpuModule.h"
-#include "isochron/CodeGen/Widen.h"
+#include "isochron/Lift/VectorCalls.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

@@ -205,8 +205,8 @@ Value *RegionEmitter::emit(const WorkEstimate &Saving,
   Value *Began = callRuntime(
       B, "isochron_gpu_begin", B.getInt64Ty(),
       {Region, Module.descriptor(), Records, B.getInt64(NumRecords), Gain});
-  Value *Ran = emitOrZero(B, B.CreateIsNotNull(Began),
-                          [&] { return emitRegion(Module, Region); });
+  Value *Ran = emitValueIf(B, B.CreateIsNotNull(Began),
+                           [&] { return emitRegion(Module, Region); });
   Module.finish();
   return Ran;
 }

@@ -1,6 +1,7 @@
 #include "Bounds.h"
 #include "GpuStaged.h"
 #include "GpuWindowCopies.h"
+#include "isochron/Isl/Constraints.h"
 #include "isl/constraint.h"
 
 using namespace isochron;
@@ -52,23 +53,16 @@ std::vector<Row> isochron::addCopyStatement(Model &M, const isl::set &Cells,
 /// tile, would have dozens of cases.
 static Enclosure enclose(const isl::basic_set &Line, const isl::set &Context) {
   Enclosure Range;
-  isl_constraint_list *List = isl_basic_set_get_constraint_list(Line.get());
-  for (int Which = 0; Which < isl_constraint_list_size(List); ++Which) {
-    isl_constraint *C = isl_constraint_list_get_at(List, Which);
-    if (isl_constraint_involves_dims(C, isl_dim_set, 0, 1) == isl_bool_true) {
-      isl::aff Bound = isl::manage(isl_aff_project_domain_on_params(
-          isl_constraint_get_bound(C, isl_dim_set, 0)));
-      bool IsBoth = isl_constraint_is_equality(C) == isl_bool_true;
-      bool IsLow =
-          isl_constraint_is_lower_bound(C, isl_dim_set, 0) == isl_bool_true;
-      if (IsBoth || IsLow)
-        Range.Lows.push_back(toExpression(Bound.ceil(), Context));
-      if (IsBoth || !IsLow)
-        Range.Highs.push_back(toExpression(Bound.floor(), Context));
-    }
-    isl_constraint_free(C);
-  }
-  isl_constraint_list_free(List);
+  auto Express = [&](isl::aff Bound) {
+    return toExpression(
+        isl::manage(isl_aff_project_domain_on_params(Bound.release())),
+        Context);
+  };
+  DimensionBounds Bounds = boundsOn(Line, 0);
+  for (const isl::aff &Low : Bounds.Lower)
+    Range.Lows.push_back(Express(Low.ceil()));
+  for (const isl::aff &High : Bounds.Upper)
+    Range.Highs.push_back(Express(High.floor()));
   return Range;
 }
 

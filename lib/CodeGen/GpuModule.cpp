@@ -1,7 +1,7 @@
 #include "GpuModule.h"
-#include "Branches.h"
 #include "NestValues.h"
 #include "Workspace.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Runtime/Gpu/Offload.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"

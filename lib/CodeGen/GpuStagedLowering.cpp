@@ -1,5 +1,6 @@
 #include "Bounds.h"
 #include "GpuStaged.h"
+#include "isochron/Isl/Constraints.h"
 #include "isochron/Model/Cells.h"
 #include <numeric>
 
@@ -121,9 +122,8 @@ void StagedLowerer::lowerLoops(StagedCode &Out) const {
   for (auto [Row, Extent] : enumerate(Kernel.Extents))
     Points = confine(Points, Along(Row), firstName(Row), Extent.Size);
   // The loops scan the hull of what any point of the block needs.
-  isl::set Scanned = isl::manage(
-      isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(
-          isl_set_eliminate(Points.copy(), isl_dim_set, 0, Parallel)))));
+  isl::set Scanned = plainHull(
+      isl::manage(isl_set_eliminate(Points.copy(), isl_dim_set, 0, Parallel)));
   for (unsigned Row = Parallel; Row < Rows.size(); ++Row) {
     if (Row > Parallel)
       Scanned = confine(Scanned, Along(Row - 1), ownName(Row - 1));

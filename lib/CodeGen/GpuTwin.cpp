@@ -1,5 +1,5 @@
 #include "GpuModule.h"
-#include "Workspace.h"
+#include "isochron/Lift/Branches.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"

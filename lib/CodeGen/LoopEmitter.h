@@ -9,8 +9,8 @@
 #ifndef ISOCHRON_LIB_CODEGEN_LOOPEMITTER_H
 #define ISOCHRON_LIB_CODEGEN_LOOPEMITTER_H
 
-#include "Branches.h"
 #include "StepEmitter.h"
+#include "isochron/Lift/Branches.h"
 
 namespace isochron {
 

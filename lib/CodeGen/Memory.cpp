@@ -1,6 +1,6 @@
 #include "Memory.h"
-#include "Branches.h"
 #include "Transpose.h"
+#include "isochron/Lift/Branches.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
@@ -77,7 +77,7 @@ Value *Memory::loadRow(const Address &At, Value *Mask) {
   };
   if (!Mask || is_contained(Values.Current.Masks, Mask))
     return Load();
-  return emitOrZero(B, isVector(Mask) ? B.CreateOrReduce(Mask) : Mask, Load);
+  return emitValueIf(B, isVector(Mask) ? B.CreateOrReduce(Mask) : Mask, Load);
 }
 
 /// The bytes before \p Row of a packed array.
@@ -380,8 +380,8 @@ Value *Memory::load(const Location &From, Value *Mask, bool MayBeEmpty) {
   };
   Value *Result = nullptr;
   if (Mask && (IsUniform || !isVector(Mask)))
-    Result = emitOrZero(B, isVector(Mask) ? B.CreateOrReduce(Mask) : Mask,
-                        [&] { return Load(nullptr); });
+    Result = emitValueIf(B, isVector(Mask) ? B.CreateOrReduce(Mask) : Mask,
+                         [&] { return Load(nullptr); });
   else
     Result = Load(Mask);
   Cells.push_back({From, Mask, Result});

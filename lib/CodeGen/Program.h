@@ -84,6 +84,8 @@ struct Step {
 /// Cycles, as a sum of products of loop lengths.
 struct WorkEstimate {
   struct Term {
+    /// The heaviest of those with these loops.
+    unsigned Statement = 0;
     double CyclesPerInstance = 0;
     llvm::SmallVector<isl::ast_expr, 4> Lengths;
   };

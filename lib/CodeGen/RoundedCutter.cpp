@@ -1,4 +1,5 @@
 #include "RoundedCutter.h"
+#include "isochron/Lift/Branches.h"
 
 using namespace llvm;
 

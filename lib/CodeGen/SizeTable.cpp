@@ -1,5 +1,6 @@
 #include "SizeTable.h"
 #include "Workspace.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Runtime/TileSizes.h"
 
 using namespace isochron;

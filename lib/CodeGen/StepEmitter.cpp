@@ -1,7 +1,7 @@
 #include "StepEmitter.h"
-#include "Branches.h"
 #include "Packing.h"
 #include "isochron/CodeGen/Widen.h"
+#include "isochron/Lift/Branches.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace isochron;

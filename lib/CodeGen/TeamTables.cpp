@@ -1,8 +1,8 @@
 #include "TeamTables.h"
 #include "Bounds.h"
-#include "Branches.h"
 #include "Workspace.h"
 #include "isochron/Check/StorageReuse.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Runtime/Phases.h"
 

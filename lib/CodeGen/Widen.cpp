@@ -1,4 +1,6 @@
 #include "isochron/CodeGen/Widen.h"
+#include "isochron/Lift/Branches.h"
+#include "isochron/Lift/VectorCalls.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -9,39 +11,6 @@ using namespace llvm;
 namespace isochron {
 
 static bool isVector(const Value *V) { return V && V->getType()->isVectorTy(); }
-
-bool hasExactVectorForm(const CallInst &Call) {
-  Intrinsic::ID ID = Call.getIntrinsicID();
-  switch (ID) {
-  case Intrinsic::ceil:
-  case Intrinsic::copysign:
-  case Intrinsic::fabs:
-  case Intrinsic::floor:
-  case Intrinsic::fma:
-  case Intrinsic::fmuladd:
-  case Intrinsic::maximum:
-  case Intrinsic::maximumnum:
-  case Intrinsic::maxnum:
-  case Intrinsic::minimum:
-  case Intrinsic::minimumnum:
-  case Intrinsic::minnum:
-  case Intrinsic::nearbyint:
-  case Intrinsic::rint:
-  case Intrinsic::round:
-  case Intrinsic::roundeven:
-  case Intrinsic::sqrt:
-  case Intrinsic::trunc:
-    return true;
-  default:
-    return Call.getType()->isIntegerTy() && isTriviallyVectorizable(ID);
-  }
-}
-
-bool isLibrarySquareRoot(const CallInst &Call) {
-  StringRef Name = Call.getCalledOperand()->getName();
-  return (Name == "sqrt" || Name == "sqrtf") && !Call.isNoBuiltin() &&
-         Call.arg_size() == 1 && Call.getType()->isFloatingPointTy();
-}
 
 namespace {
 
@@ -123,22 +92,26 @@ private:
     if (Mask)
       IsNegative = B.CreateLogicalAnd(spread(Mask), IsNegative);
     MDNode *Rarely = MDBuilder(B.getContext()).createUnlikelyBranchWeights();
-    return emitIf(B.CreateOrReduce(IsNegative), Rarely, Roots, [&] {
+    auto Complain = [&] {
       Value *NaN = emitCall(ConstantFP::get(Payload.getType(), -1.0));
       return B.CreateSelect(IsNegative, spread(NaN), Roots);
-    });
+    };
+    return emitValueIf(B, B.CreateOrReduce(IsNegative), Complain, Roots,
+                       Rarely);
   }
 
   Value *emitCallPerLane(ArrayRef<Value *> Operands) {
     Value *Result = PoisonValue::get(resultType());
-    for (unsigned Lane = 0; Lane < std::max(Lanes, 1U); ++Lane)
-      Result = emitIf(laneOf(Mask, Lane), nullptr, Result, [&] {
+    for (unsigned Lane = 0; Lane < std::max(Lanes, 1U); ++Lane) {
+      auto Call = [&] {
         SmallVector<Value *, 3> Arguments;
         for (Value *Operand : Operands)
           Arguments.push_back(laneOf(Operand, Lane));
         Value *One = emitCall(Arguments);
         return Lanes ? B.CreateInsertElement(Result, One, Lane) : One;
-      });
+      };
+      Result = Mask ? emitValueIf(B, laneOf(Mask, Lane), Call, Result) : Call();
+    }
     return Result;
   }
 
@@ -160,25 +133,6 @@ private:
     for (auto [Position, Operand] : enumerate(Operands))
       Copy->setOperand(Position, Operand);
     return Copy;
-  }
-
-  /// What \p Then emits if \p Condition holds or is null, else \p Otherwise.
-  Value *emitIf(Value *Condition, MDNode *Weights, Value *Otherwise,
-                function_ref<Value *()> Then) {
-    if (!Condition)
-      return Then();
-    BasicBlock *Before = B.GetInsertBlock();
-    auto *Taken = BasicBlock::Create(B.getContext(), "", Before->getParent());
-    auto *After = BasicBlock::Create(B.getContext(), "", Before->getParent());
-    B.CreateCondBr(Condition, Taken, After, Weights);
-    B.SetInsertPoint(Taken);
-    Value *Result = Then();
-    B.CreateBr(After);
-    B.SetInsertPoint(After);
-    PHINode *Merged = B.CreatePHI(Result->getType(), 2);
-    Merged->addIncoming(Otherwise, Before);
-    Merged->addIncoming(Result, Taken);
-    return Merged;
   }
 
   IRBuilderBase &B;

@@ -1,5 +1,5 @@
 #include "Workspace.h"
-#include "Branches.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Runtime/Tiles.h"
 #include "llvm/IR/Module.h"
 
@@ -11,19 +11,6 @@ constexpr int64_t LineBytes = 64;
 /// Sizes stop growing here, where no allocation succeeds and no sum overflows.
 constexpr int64_t TooLarge = int64_t(1) << 50;
 } // namespace
-
-Value *isochron::callRuntime(IRBuilderBase &B, StringRef Name, Type *Result,
-                             ArrayRef<Value *> Arguments) {
-  SmallVector<Type *> Types;
-  for (Value *Argument : Arguments)
-    Types.push_back(Argument->getType());
-  CallInst *Call =
-      B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
-                       Name, FunctionType::get(Result, Types, false)),
-                   Arguments);
-  Call->setDoesNotThrow();
-  return Call;
-}
 
 GlobalVariable *isochron::emitRecord(IRBuilderBase &B, StringRef Suffix,
                                      ArrayRef<Constant *> Fields) {
@@ -123,17 +110,11 @@ Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
   Value *Threads =
       Cycles ? callRuntime(B, "isochron_count_threads", B.getInt64Ty(), Cycles)
              : B.getInt64(1);
-  auto Require = [&](Value *Condition, StringRef Name) {
-    BasicBlock *Next =
-        BasicBlock::Create(B.getContext(), Name, Bail->getParent());
-    B.CreateCondBr(Condition, Next, Bail);
-    B.SetInsertPoint(Next);
-  };
   if (Cycles && NeedsThreads)
-    Require(B.CreateICmpSGT(Threads, B.getInt64(1)), "threaded");
+    continueIf(B, B.CreateICmpSGT(Threads, B.getInt64(1)), Bail);
   Value *Acquired = callRuntime(B, "isochron_acquire", B.getInt64Ty(),
                                 {Record, SharedBytes, PrivateBytes, Threads});
-  Require(B.CreateIsNotNull(Acquired), "acquired");
+  continueIf(B, B.CreateIsNotNull(Acquired), Bail);
   auto Field = [&](size_t Offset) {
     return B.CreateLoad(B.getPtrTy(),
                         B.CreatePtrAdd(Record, B.getInt64(Offset)));

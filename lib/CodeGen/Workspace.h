@@ -8,11 +8,6 @@
 
 namespace isochron {
 
-/// Calls a function of Runtime/Tiles.h, declaring it as the arguments suggest.
-llvm::Value *callRuntime(llvm::IRBuilderBase &B, llvm::StringRef Name,
-                         llvm::Type *Result,
-                         llvm::ArrayRef<llvm::Value *> Arguments);
-
 /// A constant that holds \p Fields, named after the current function.
 llvm::GlobalVariable *emitRecord(llvm::IRBuilderBase &B, llvm::StringRef Suffix,
                                  llvm::ArrayRef<llvm::Constant *> Fields);
@@ -36,8 +31,7 @@ struct Workspace {
 
 /// Fills in the layouts and the shared area of \p Nest. Branches to \p Bail if
 /// the memory cannot be had, or if \p NeedsThreads and there is only one.
-/// \p Cycles, the nest's work, is null unless it has
-/// threads.
+/// \p Cycles, the nest's work, is null unless it has threads.
 Workspace emitAcquire(llvm::IRBuilderBase &B, NestContext &Nest,
                       Evaluator &Values, const SizeTable &Sizes,
                       llvm::Value *Cycles, bool NeedsThreads,

@@ -1,5 +1,6 @@
 #include "isochron/Dependence/Dependences.h"
 #include "isochron/Dependence/Reductions.h"
+#include "isochron/Isl/Constraints.h"
 #include "isochron/Solver/Approximation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "isl/constraint.h"
@@ -27,21 +28,7 @@ using GroupPair = std::pair<AccessGroup *, AccessGroup *>;
 /// one row with huge coefficients.
 isl::set simplifyContext(const isl::set &Context) {
   constexpr long WidestUsefulBound = 1 << 14;
-  isl::basic_set Hull = isl::manage(
-      isl_basic_set_remove_divs(isl_set_simple_hull(Context.copy())));
-  isl_set *Result = isl_set_universe(Context.get_space().release());
-  isl_constraint_list *All = isl_basic_set_get_constraint_list(Hull.get());
-  for (int Which = 0; Which < isl_constraint_list_size(All); ++Which) {
-    isl_constraint *Bound = isl_constraint_list_get_at(All, Which);
-    isl::val Constant = isl::manage(isl_constraint_get_constant_val(Bound));
-    if (!Constant.is_null() &&
-        isl_val_cmp_si(Constant.get(), WidestUsefulBound) < 0)
-      Result = isl_set_add_constraint(Result, Bound);
-    else
-      isl_constraint_free(Bound);
-  }
-  isl_constraint_list_free(All);
-  return isl::manage(Result);
+  return smallHull(Context, WidestUsefulBound);
 }
 
 /// Groups the accesses to each array that is written.

@@ -1,4 +1,5 @@
 #include "isochron/Dependence/Splitting.h"
+#include "isochron/Isl/Constraints.h"
 #include "isochron/Model/Instances.h"
 #include "llvm/ADT/STLExtras.h"
 #include "isl/constraint.h"
@@ -18,15 +19,9 @@ static isl::aff findPivot(const Dependence &D) {
   isl::aff Pivot;
   isl::basic_set Hull = isl::manage(isl_basic_set_remove_divs(
       isl_set_affine_hull(D.Relation.domain().release())));
-  isl_constraint_list *All = isl_basic_set_get_constraint_list(Hull.get());
-  for (int Which = 0; Which < isl_constraint_list_size(All); ++Which) {
-    isl_constraint *Equality = isl_constraint_list_get_at(All, Which);
-    if (isl_constraint_involves_dims(Equality, isl_dim_set, D.Level, 1) ==
-        isl_bool_true)
-      Pivot = isl::manage(isl_constraint_get_aff(Equality));
-    isl_constraint_free(Equality);
-  }
-  isl_constraint_list_free(All);
+  for (const isl::constraint &Equality : constraintsOf(Hull))
+    if (involves(Equality, D.Level))
+      Pivot = isl::manage(isl_constraint_get_aff(Equality.get()));
   return Pivot;
 }
 

@@ -1,6 +1,7 @@
 /// \file
 /// Ties the folded models of a nest to its IR.
 #include "State.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Solver/Vector.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/IR/PatternMatch.h"
@@ -94,13 +95,6 @@ static Value *emitForm(IRBuilderBase &B, const AffineForm &Form,
     if (Scale != 0)
       Sum = B.CreateAdd(Sum, B.CreateMul(Parameter, B.getInt64(Scale)));
   return Sum;
-}
-
-static void continueIf(IRBuilderBase &B, Value *Holds, BasicBlock *Otherwise) {
-  auto *Next =
-      BasicBlock::Create(B.getContext(), "case", Otherwise->getParent());
-  B.CreateCondBr(Holds, Next, Otherwise);
-  B.SetInsertPoint(Next);
 }
 
 /// The remainder that is not negative. \p Divisor is positive.

@@ -1,4 +1,5 @@
 #include "isochron/Lift/EntryValues.h"
+#include "isochron/Lift/Branches.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -7,12 +8,6 @@
 using namespace llvm;
 
 namespace isochron {
-
-void continueIf(IRBuilderBase &B, Value *Condition, BasicBlock *Otherwise) {
-  auto *Next = BasicBlock::Create(B.getContext(), "", Otherwise->getParent());
-  B.CreateCondBr(Condition, Next, Otherwise);
-  B.SetInsertPoint(Next);
-}
 
 EntryValues::EntryValues(const Loop &L, FunctionAnalysisManager &FAM,
                          bool SuspectsStores)

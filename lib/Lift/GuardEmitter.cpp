@@ -1,5 +1,6 @@
 #include "Calls.h"
 #include "InvariantEmitter.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Runtime/Footprints.h"
 #include "llvm/IR/Module.h"
 
@@ -50,7 +51,7 @@ private:
   Span span(const Interval &I);
   void addScaled(Span &Sum, Value *Scale, Span Term);
   Value *allocate(uint64_t Words);
-  Value *callRuntime(StringRef Name, Type *Result, ArrayRef<Value *> Arguments);
+  Value *inspect(StringRef Name, Type *Result, ArrayRef<Value *> Arguments);
 
   Value *rowStart(int64_t Growth, Value *Slope, Value *Row);
   Span rowStarts(const Parabola &Curve, Span Rows);
@@ -111,21 +112,14 @@ void GuardEmitter::addScaled(Span &Sum, Value *Scale, Span Term) {
 }
 
 Value *GuardEmitter::allocate(uint64_t Words) {
-  BasicBlock &Top = B.GetInsertBlock()->getParent()->getEntryBlock();
-  return IRBuilder<>(&Top, Top.begin())
-      .CreateAlloca(ArrayType::get(B.getInt64Ty(), Words));
+  return emitSlot(B, ArrayType::get(B.getInt64Ty(), Words));
 }
 
-Value *GuardEmitter::callRuntime(StringRef Name, Type *Result,
-                                 ArrayRef<Value *> Arguments) {
+Value *GuardEmitter::inspect(StringRef Name, Type *Result,
+                             ArrayRef<Value *> Arguments) {
   // It follows pointers, so everything else must have passed.
   Out.flush();
-  SmallVector<Type *> Types;
-  for (Value *Argument : Arguments)
-    Types.push_back(Argument->getType());
-  return B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
-                          Name, FunctionType::get(Result, Types, false)),
-                      Arguments);
+  return callRuntime(B, Name, Result, Arguments);
 }
 
 /// Growth * Row * (Row - 1) / 2 + Slope * Row.
@@ -240,9 +234,9 @@ Span GuardEmitter::bound(const DataBound &Of) {
   if (Of.Kind == DataBound::Scan) {
     const Layout &L = Layouts[Of.Array];
     Value *Range = allocate(2);
-    callRuntime("isochron_find_range", B.getVoidTy(),
-                {store(footprint(L, L.Planes.front(), Of.Cells)),
-                 B.getInt64(Of.IsSigned), Range});
+    inspect("isochron_find_range", B.getVoidTy(),
+            {store(footprint(L, L.Planes.front(), Of.Cells)),
+             B.getInt64(Of.IsSigned), Range});
     return {B.CreateLoad(B.getInt64Ty(), Range),
             B.CreateLoad(B.getInt64Ty(),
                          B.CreateConstGEP1_64(B.getInt64Ty(), Range, 1))};
@@ -356,13 +350,13 @@ void GuardEmitter::testOverlapsByRows(
   for (LoadInst *Load : make_first_range(S.Guards.Hoisted))
     if (Seen.insert(Load).second)
       All.push_back(footprint(*Load));
-  Out.failIf(B.CreateIsNull(callRuntime("isochron_are_disjoint", B.getInt64Ty(),
-                                        {store(All), B.getInt64(All.size())})));
+  Out.failIf(B.CreateIsNull(inspect("isochron_are_disjoint", B.getInt64Ty(),
+                                    {store(All), B.getInt64(All.size())})));
 }
 
 /// The model does not know that calls write a cell which a pointer may reach.
 void GuardEmitter::testErrnoIsApart() {
-  Value *Errno = callRuntime("__errno_location", B.getPtrTy(), {});
+  Value *Errno = inspect("__errno_location", B.getPtrTy(), {});
   for (const Layout &L : Layouts)
     if (!L.IsTemporary && L.Element->isIntegerTy())
       for (Value *Plane : L.Planes)

@@ -1,11 +1,11 @@
 #include "Guards.h"
+#include "isochron/Isl/Constraints.h"
 #include "isochron/Support/Refusal.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "isl/constraint.h"
 
 using namespace llvm;
 using namespace isochron;
@@ -45,22 +45,6 @@ Error lift::requireChecks(const NestFacts &Facts) {
   return Error::success();
 }
 
-/// The hull of \p Set, less its constraints with large constants.
-static isl::set smallHull(const isl::set &Set) {
-  isl::set Hull = isl::set::universe(Set.get_space());
-  isl::basic_set Whole =
-      isl::manage(isl_set_simple_hull(Set.remove_divs().release()));
-  isl_constraint_list *List = isl_basic_set_get_constraint_list(Whole.get());
-  for (int I = 0; I < isl_constraint_list_size(List); ++I) {
-    isl::constraint C = isl::manage(isl_constraint_list_get_at(List, I));
-    isl::val Constant = isl::manage(isl_constraint_get_constant_val(C.get()));
-    if (Constant.abs().lt(MaxContextConstant).is_true())
-      Hull = Hull.add_constraint(C);
-  }
-  isl_constraint_list_free(List);
-  return Hull;
-}
-
 Expected<isl::set> lift::findContext(Spaces &Isl, ArrayRef<Segment> Segments) {
   std::map<unsigned, SmallSetVector<const BasicBlock *, 4>, std::greater<>>
       ByDepth;
@@ -75,7 +59,7 @@ Expected<isl::set> lift::findContext(Spaces &Isl, ArrayRef<Segment> Segments) {
   if (Busy.is_empty().is_true())
     return refuse("its loops write nothing");
 
-  isl::set Context = smallHull(Busy);
+  isl::set Context = smallHull(Busy, MaxContextConstant);
   std::vector<isl::set> Relevant{Context.complement()};
   for (const isl::set &Wrong : Isl.Exclusions) {
     // An exclusion that the context covers still protects hoisted loads.
@@ -87,7 +71,8 @@ Expected<isl::set> lift::findContext(Spaces &Isl, ArrayRef<Segment> Segments) {
     if (Right.is_empty().is_true())
       return refuse("a counter or a subscript always wraps round, or a check "
                     "always fails");
-    Context = Context.intersect(smallHull(Right.gist(Bounds)));
+    Context =
+        Context.intersect(smallHull(Right.gist(Bounds), MaxContextConstant));
   }
   Isl.Exclusions = std::move(Relevant);
   return Context.remove_redundancies();
@@ -110,6 +95,7 @@ private:
   Box box(const isl::set &Cells, unsigned First);
   Box ends(const isl::set &Cells);
   isl::set cellsOf(ArrayRef<Instruction *> Accesses);
+  bool readsNewCellInEachIteration(const LoadInst &Load);
   std::optional<DataBound> scan(Value *V, bool IsSigned);
   DataBound bound(Value *V);
   bool mayOverlap(const Layout &A, const Layout &B) const;
@@ -275,6 +261,17 @@ isl::set GuardPlanner::cellsOf(ArrayRef<Instruction *> Accesses) {
   return Cells;
 }
 
+bool GuardPlanner::readsNewCellInEachIteration(const LoadInst &Load) {
+  const BasicBlock *Place = Load.getParent();
+  return none_of(Nest.Order,
+                 [&](BasicBlock *BB) {
+                   return Isl.depth(BB) > Isl.depth(Place);
+                 }) &&
+         Isl.relation(Memory.reference(&Load).Subscripts, Place)
+             .is_injective()
+             .is_true();
+}
+
 /// Bounds a load by reading, beforehand, just the cells that it reads.
 std::optional<DataBound> GuardPlanner::scan(Value *V, bool IsSigned) {
   auto *Load = dyn_cast<LoadInst>(V);
@@ -284,6 +281,9 @@ std::optional<DataBound> GuardPlanner::scan(Value *V, bool IsSigned) {
   DataBound Result{DataBound::Scan};
   Result.Array = Memory.reference(Load).Array;
   const Layout &From = Memory.Layouts[Result.Array];
+  // Reading a cell for each iteration would take as long as the nest does.
+  if (readsNewCellInEachIteration(*Load))
+    return std::nullopt;
   isl::set Cells = cellsOf(Load).coalesce();
   if (From.IsWritten || From.hasPlanes() || From.isPacked() ||
       (From.rank() > 1 && isl_set_is_box(Cells.get()) != isl_bool_true))

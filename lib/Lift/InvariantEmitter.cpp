@@ -1,6 +1,7 @@
 #include "InvariantEmitter.h"
 #include "Calls.h"
 #include "isochron/Lift/AffineEmitter.h"
+#include "isochron/Lift/Branches.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
@@ -10,22 +11,14 @@ using namespace llvm::PatternMatch;
 using namespace isochron;
 using namespace isochron::lift;
 
-BasicBlock *InvariantEmitter::newBlock() {
-  return BasicBlock::Create(B.getContext(), "guard",
-                            B.GetInsertBlock()->getParent());
-}
-
 void InvariantEmitter::failIf(Value *Wrong) {
   if (!match(Wrong, m_Zero()))
     Failed = Failed ? B.CreateOr(Failed, Wrong) : Wrong;
 }
 
 void InvariantEmitter::flush() {
-  if (!Failed)
-    return;
-  BasicBlock *Passed = newBlock();
-  B.CreateCondBr(std::exchange(Failed, nullptr), Bail, Passed);
-  B.SetInsertPoint(Passed);
+  if (Failed)
+    continueIf(B, B.CreateNot(std::exchange(Failed, nullptr)), Bail);
 }
 
 Value *InvariantEmitter::copy(Instruction &I) {
@@ -52,17 +45,7 @@ Value *InvariantEmitter::copyIfExecuted(Instruction &I,
   flush();
   if (!When.IsExact || match(Certain, m_One()))
     return copy(I);
-  BasicBlock *Skipped = B.GetInsertBlock();
-  BasicBlock *Executed = newBlock(), *Join = newBlock();
-  B.CreateCondBr(Certain, Executed, Join);
-  B.SetInsertPoint(Executed);
-  Value *Result = copy(I);
-  B.CreateBr(Join);
-  B.SetInsertPoint(Join);
-  PHINode *Merged = B.CreatePHI(I.getType(), 2);
-  Merged->addIncoming(Result, Executed);
-  Merged->addIncoming(Constant::getNullValue(I.getType()), Skipped);
-  return Merged;
+  return emitValueIf(B, Certain, [&] { return copy(I); });
 }
 
 Value *InvariantEmitter::value(Value *V) {

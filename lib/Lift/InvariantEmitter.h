@@ -36,7 +36,6 @@ private:
   llvm::Value *copyIfExecuted(llvm::Instruction &I,
                               const GuardPlan::Execution &When);
   llvm::Value *checked(llvm::Intrinsic::ID Id, llvm::Value *L, llvm::Value *R);
-  llvm::BasicBlock *newBlock();
 
   const LiftedNest::State &S;
   llvm::IRBuilderBase &B;

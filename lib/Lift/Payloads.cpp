@@ -1,4 +1,5 @@
 #include "Payloads.h"
+#include "isochron/Lift/VectorCalls.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
@@ -14,33 +15,14 @@ ValueType lift::describeType(Type *T) {
 }
 
 static Operation::CostClass costOfCall(const CallInst &Call) {
-  switch (Call.getIntrinsicID()) {
-  case Intrinsic::fma:
-  case Intrinsic::fmuladd:
+  Intrinsic::ID ID = Call.getIntrinsicID();
+  if (ID == Intrinsic::fma || ID == Intrinsic::fmuladd)
     return Operation::Multiply;
-  case Intrinsic::sqrt:
+  if (ID == Intrinsic::sqrt || isLibrarySquareRoot(Call))
     return Operation::Divide;
-  case Intrinsic::fabs:
-  case Intrinsic::copysign:
-  case Intrinsic::minnum:
-  case Intrinsic::maxnum:
-  case Intrinsic::minimum:
-  case Intrinsic::maximum:
-  case Intrinsic::minimumnum:
-  case Intrinsic::maximumnum:
-  case Intrinsic::floor:
-  case Intrinsic::ceil:
-  case Intrinsic::trunc:
-  case Intrinsic::rint:
-  case Intrinsic::nearbyint:
-    return Operation::Simple;
-  default:
-    if (Call.getType()->isIntegerTy())
-      return Operation::Simple;
-    return Call.getCalledFunction()->getName().starts_with("sqrt")
-               ? Operation::Divide
-               : Operation::Call;
-  }
+  return hasExactVectorForm(Call) || Call.getType()->isIntegerTy()
+             ? Operation::Simple
+             : Operation::Call;
 }
 
 Operation::CostClass lift::costOf(const Instruction &I) {

@@ -68,7 +68,8 @@ void ModelWriter::addArrays() {
         L.IsTemporary || L.rank() == 0 ||
         (!L.Dimensions.empty() && L.Dimensions.back().Stride == Bytes);
     M.Arrays.push_back({Names.claim(Name.empty() ? "array" : Name), L.rank(),
-                        describeType(L.Element), L.IsTemporary, IsContiguous});
+                        describeType(L.Element), L.IsTemporary, IsContiguous,
+                        L.hasRows()});
   }
   for (auto [Index, V] : enumerate(Variables)) {
     const Loop *Scope = Nest.loopOf(V.Members.front());

@@ -79,39 +79,3 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
       Price(1) / std::clamp<double>(static_cast<double>(Packable), 1, 4),
       Price(MayVectorise ? N.Options.Target.VectorBits / P.ElementBits : 1));
 }
-
-/// Whether short loops would leave statement \p Which mostly in the slow parts
-/// of \p Node: the general variant, ragged edges, or the start of a loop.
-static bool needsLongLoops(const PlanNode &Node, unsigned Which) {
-  if (Node.Kind == PlanNode::Tiles && Node.Children.size() > 1)
-    return true;
-  if (Node.Kind == PlanNode::Loop) {
-    if (Node.Statements.size() > 1 ||
-        count_if(Node.Rows.front().at(Which).Iterators,
-                 [](int64_t C) { return C != 0; }) > 1)
-      return true;
-  }
-  return any_of(Node.Children, [&](const PlanNode &Child) {
-    return is_contained(Child.Statements, Which) &&
-           needsLongLoops(Child, Which);
-  });
-}
-
-double isochron::estimateBreakEven(const Model &M, const Plan &P,
-                                   double Saved) {
-  // Guards, buffers and the first tile; the least work that threads speed up.
-  constexpr double SetUpCycles = 3000, ThreadedCycles = 200'000, LongLoop = 64;
-  // A small saving is also an uncertain one.
-  double Cycles = Saved > 0.15 ? SetUpCycles / (Saved * Saved) : ThreadedCycles;
-  unsigned Hottest = findHottest(M, P), Depth = M.Statements[Hottest].depth();
-  if (needsLongLoops(P.Root, Hottest))
-    Cycles = std::max(Cycles, 2 * P.OriginalCycles[Hottest] *
-                                  std::pow(LongLoop, std::min(Depth, 3U)));
-  // The diagonal of a triangle runs slowly, and one sweep has no reuse to
-  // make up for that.
-  constexpr double LongSide = 110;
-  if (Depth == 2 &&
-      isl_set_is_box(M.Statements[Hottest].Domain.get()) == isl_bool_false)
-    Cycles = std::max(Cycles, LongSide * LongSide * P.OriginalCycles[Hottest]);
-  return Cycles;
-}

@@ -12,10 +12,6 @@ namespace isochron {
 double estimateOriginalCycles(const Nest &N, const Group &Whole,
                               unsigned Which);
 
-/// The original's cycles below which \p P is not worth starting, given that it
-/// saves the share \p Saved of them on one thread.
-double estimateBreakEven(const Model &M, const Plan &P, double Saved);
-
 } // namespace isochron
 
 #endif

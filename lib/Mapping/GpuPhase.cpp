@@ -80,19 +80,6 @@ PlanNode isochron::makeFlatKernel(PlanNode Phase) {
   return Kernel;
 }
 
-SmallVector<const PlanNode *, 12>
-isochron::findCommonPath(const PlanNode &Root, ArrayRef<unsigned> Statements) {
-  SmallVector<const PlanNode *, 12> Nodes = {&Root};
-  while (true) {
-    auto Next = find_if(Nodes.back()->Children, [&](const PlanNode &Child) {
-      return includes(Child.Statements, Statements);
-    });
-    if (Next == Nodes.back()->Children.end())
-      return Nodes;
-    Nodes.push_back(&*Next);
-  }
-}
-
 Vector isochron::findWarpDirection(const Model &M, ArrayRef<Row> Outer,
                                    const PlanNode &Root, unsigned S,
                                    const StagedOperand *Operand) {
@@ -101,7 +88,7 @@ Vector isochron::findWarpDirection(const Model &M, ArrayRef<Row> Outer,
     Forms.push_back(&R.at(S));
   // The loops of the innermost Tiles node.
   size_t First = 0, Count = 0;
-  for (const PlanNode *Node : findCommonPath(Root, S)) {
+  for (const PlanNode *Node : findPath(Root, S)) {
     if (Node->Kind == PlanNode::Tiles) {
       First = Forms.size();
       Count = Node->Rows.size();

@@ -53,10 +53,6 @@ PlanNode enclose(PlanNode::NodeKind Kind, llvm::ArrayRef<Row> Rows,
 /// A kernel with a block for each box of \p Phase.
 PlanNode makeFlatKernel(PlanNode Phase);
 
-/// The nodes from \p Root down that hold all of \p Statements.
-llvm::SmallVector<const PlanNode *, 12>
-findCommonPath(const PlanNode &Root, llvm::ArrayRef<unsigned> Statements);
-
 inline bool isPhase(const PlanNode &Node) {
   return Node.Kind == PlanNode::Tiles && !Node.IsThreaded;
 }

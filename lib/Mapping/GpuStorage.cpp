@@ -30,7 +30,7 @@ static void contract(const Model &M, const PlanNode &Root, unsigned Array,
   bool FollowsHost = true;
   // The number of loops from which on one thread runs everything.
   std::optional<size_t> InThread;
-  for (const PlanNode *Node : findCommonPath(Root, Users)) {
+  for (const PlanNode *Node : findPath(Root, Users)) {
     FollowsHost &= Node->Kind != PlanNode::Tiles;
     if (isPhase(*Node))
       InThread = Loops.size() + Node->Rows.size();
@@ -75,7 +75,7 @@ struct Use {
 static bool addUses(const Nest &N, const GpuPlan &P, unsigned Array, unsigned S,
                     std::vector<Use> &Uses) {
   const PlanNode &Kernel =
-      **find_if(findCommonPath(P.Root, S),
+      **find_if(findPath(P.Root, S),
                 [](const PlanNode *Node) { return Node->IsThreaded; });
   const SharedMemory *Shared = P.sharedBy(Kernel);
   if (Shared && any_of(Shared->Windows,

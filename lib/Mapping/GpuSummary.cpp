@@ -17,7 +17,7 @@ static std::string describePath(const GpuPlan &P, unsigned Which) {
   SmallVector<std::string> Phrases;
   const SharedMemory *Shared = nullptr;
   bool IsInKernel = false;
-  for (const PlanNode *Node : findCommonPath(P.Root, Which)) {
+  for (const PlanNode *Node : findPath(P.Root, Which)) {
     if (Node->Kind == PlanNode::Loop)
       Phrases.push_back(Names(Node->Rows) +
                         (IsInKernel ? " between barriers" : " on the host"));

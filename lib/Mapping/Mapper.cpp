@@ -1,5 +1,6 @@
 #include "isochron/Mapping/Mapper.h"
 #include "Baseline.h"
+#include "BreakEven.h"
 #include "Sequence.h"
 #include "Tiling.h"
 #include "Traffic.h"
@@ -372,8 +373,7 @@ Expected<Plan> isochron::mapToProcessor(const Model &M,
   // Passing a single sweep from core to core costs more than it saves.
   if (P.NeedsThreads && P.Root.IsThreaded && !hasParallelRow(P.Root))
     P.IsProfitable = false;
-  P.BreakEvenCycles =
-      estimateBreakEven(M, P, 1 - Best.Price.total() / Original);
+  estimateBreakEven(N, 1 - Best.Price.total() / Original, P);
   if (Options.UseThreads && Options.UsePlacement) {
     std::vector<StatementLoad> Loads;
     for (auto [Own, Cycles] : zip(N.Profiles, P.PlannedCycles))

@@ -115,9 +115,8 @@ void isochron::print(raw_ostream &OS, const Model &M, const PlanNode &Node) {
   printNode(OS, M, Node, 0);
 }
 
-/// Describes the loops around statement \p Which, in the fast variant if there
-/// is one.
-static void describePath(const Model &M, const PlanNode &Node, unsigned Which,
+/// Says what \p Node does for statement \p Which.
+static void describeNode(const Model &M, const PlanNode &Node, unsigned Which,
                          SmallVectorImpl<std::string> &Phrases) {
   auto Name = [&](const Row &R) {
     return "'" + formatForm(M, M.Statements[Which], R.at(Which)) + "'";
@@ -143,9 +142,20 @@ static void describePath(const Model &M, const PlanNode &Node, unsigned Which,
   if (!Node.Kept.empty())
     Phrases.push_back("accumulators in registers across " +
                       Name(Node.Rows.front()));
-  for (const PlanNode &Child : reverse(Node.Children))
-    if (is_contained(Child.Statements, Which))
-      return describePath(M, Child, Which, Phrases);
+}
+
+SmallVector<const PlanNode *, 12>
+isochron::findPath(const PlanNode &Root, ArrayRef<unsigned> Statements) {
+  SmallVector<const PlanNode *, 12> Nodes = {&Root};
+  while (true) {
+    auto Next =
+        find_if(reverse(Nodes.back()->Children), [&](const PlanNode &Child) {
+          return includes(Child.Statements, Statements);
+        });
+    if (Next == Nodes.back()->Children.rend())
+      return Nodes;
+    Nodes.push_back(&*Next);
+  }
 }
 
 unsigned isochron::findHottest(const Model &M, const Plan &P) {
@@ -172,7 +182,9 @@ static std::string describeTeam(ArrayRef<PhaseSite> Phases) {
 
 std::string isochron::summarise(const Model &M, const Plan &P) {
   SmallVector<std::string> Phrases;
-  describePath(M, P.Root, findHottest(M, P), Phrases);
+  unsigned Hottest = findHottest(M, P);
+  for (const PlanNode *Node : findPath(P.Root, Hottest))
+    describeNode(M, *Node, Hottest, Phrases);
   if (std::vector<PhaseSite> Phases = listPhases(P.Root); !Phases.empty())
     Phrases.push_back(describeTeam(Phases));
   return Phrases.empty() ? "rescheduled" : join(Phrases, ", ");

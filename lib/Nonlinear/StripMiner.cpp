@@ -1,4 +1,5 @@
 #include "StripMiner.h"
+#include "isochron/Isl/Constraints.h"
 #include "isochron/Model/Cells.h"
 #include "isochron/Solver/Vector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -168,15 +169,11 @@ std::optional<std::pair<isl::set, isl::set>> StripMiner::domain() {
   isl::set Known = isl::manage(isl_set_compute_divs(Old.Domain.copy()));
   Known.foreach_basic_set([&](const isl::basic_set &Piece) {
     isl::set Whole = InRows, All = InRows;
-    isl_constraint_list *List = isl_basic_set_get_constraint_list(Piece.get());
-    for (int I = 0; Fits && I < isl_constraint_list_size(List); ++I) {
-      isl::constraint C = isl::manage(isl_constraint_list_get_at(List, I));
-      isl::aff Tested = isl::manage(isl_constraint_get_aff(C.get()));
-      Fits = restrict(Tested, Whole, All) &&
-             (isl_constraint_is_equality(C.get()) != isl_bool_true ||
-              restrict(Tested.neg(), Whole, All));
-    }
-    isl_constraint_list_free(List);
+    Fits = Fits && all_of(constraintsOf(Piece), [&](const isl::constraint &C) {
+             isl::aff Tested = isl::manage(isl_constraint_get_aff(C.get()));
+             return restrict(Tested, Whole, All) &&
+                    (!isEquality(C) || restrict(Tested.neg(), Whole, All));
+           });
     Main = Main.unite(Whole);
     Everything = Everything.unite(All);
     return isl::stat::ok();

@@ -1,5 +1,6 @@
 #include "isochron/Plugin/Dispatch.h"
 #include "isochron/Check/Checker.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Plugin/Host.h"
 #include "isochron/Runtime/Processor.h"
 #include "llvm/ADT/MapVector.h"

@@ -1,5 +1,5 @@
 #include "isochron/Plugin/Levels.h"
-#include "isochron/CodeGen/Widen.h"
+#include "isochron/Lift/VectorCalls.h"
 #include "isochron/Runtime/Processor.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"

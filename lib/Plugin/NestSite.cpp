@@ -1,5 +1,6 @@
 #include "NestSite.h"
 #include "isochron/CodeGen/NestEmitter.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Plugin/GeneratedCode.h"
 #include "isochron/Plugin/Host.h"
 #include "isochron/Support/Refusal.h"
@@ -63,14 +64,8 @@ Error NestSite::verify(const Module &Code) const {
 void NestSite::divertTo(Function *Generated, const Plan &P) const {
   Nest.divert(
       [&](IRBuilderBase &B, ArrayRef<Value *> LiveIns, BasicBlock *Original) {
-        auto ContinueIf = [&](Value *Condition, StringRef Name) {
-          auto *Next = BasicBlock::Create(Host.getContext(), Name, &Host);
-          // A small run feels every spill around the call; a large one does
-          // not.
-          B.CreateCondBr(Condition, Next, Original,
-                         MDBuilder(B.getContext()).createBranchWeights(1, 15));
-          B.SetInsertPoint(Next);
-        };
+        // A small run feels every spill around the call; a large one does not.
+        MDNode *Seldom = MDBuilder(B.getContext()).createBranchWeights(1, 15);
         if (Location)
           B.SetCurrentDebugLocation(Location);
         if (Opts.Trace) {
@@ -81,10 +76,10 @@ void NestSite::divertTo(Function *Generated, const Plan &P) const {
         }
         if (!Opts.Force) {
           auto Parameters = Nest.emitParameters(B, LiveIns, Original);
-          ContinueIf(emitSizeTest(B, Nest.model(), P, Parameters),
-                     "isochron.large");
+          continueIf(B, emitSizeTest(B, Nest.model(), P, Parameters), Original,
+                     Seldom);
         }
-        ContinueIf(B.CreateCall(Generated, LiveIns), "isochron.done");
+        continueIf(B, B.CreateCall(Generated, LiveIns), Original, Seldom);
         emitTrace(B, "ran");
       });
   dropStaleAttributes(Host);

@@ -8,6 +8,7 @@
 #include "isochron/Dependence/PivotBlocks.h"
 #include "isochron/Dependence/Splitting.h"
 #include "isochron/Dependence/Storage.h"
+#include "isochron/Lift/Branches.h"
 #include "isochron/Mapping/Mapper.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Model/Unroll.h"
@@ -258,13 +259,10 @@ Error NestCompiler::tryCasesFirst(IRBuilderBase &B, const Bindings &Values,
     B.SetInsertPoint(Overlap);
   }
   for (CpuCode &Case : Cases) {
-    BasicBlock *Next = newBlock("otherwise"), *Large = newBlock("large");
+    BasicBlock *Next = newBlock("otherwise");
     Bindings Own = Site.Nest.emitCase(B, *Case.Folded, Values, Next);
-    B.CreateCondBr(Opts.Force
-                       ? B.getTrue()
-                       : emitSizeTest(B, Case.M, Case.Chosen, Own.Parameters),
-                   Large, Next);
-    B.SetInsertPoint(Large);
+    if (!Opts.Force)
+      continueIf(B, emitSizeTest(B, Case.M, Case.Chosen, Own.Parameters), Next);
     Site.emitTrace(B, "folded");
     if (Error Failure = Case.emit(B, Own, Next))
       return Failure;
@@ -284,11 +282,9 @@ Error NestCompiler::tryDeviceFirst(IRBuilderBase &B, const Bindings &Values) {
                                       Values, {Target, Opts.Force});
   if (!Ran)
     return Ran.takeError();
-  auto *Done = newBlock("offloaded");
+  BasicBlock *Done = newBlock("offloaded");
   ReturnInst::Create(B.getContext(), B.getTrue(), Done);
-  auto *OnCpu = newBlock("cpu");
-  B.CreateCondBr(*Ran, Done, OnCpu);
-  B.SetInsertPoint(OnCpu);
+  continueIf(B, B.CreateNot(*Ran), Done);
   return Error::success();
 }
 

@@ -6,6 +6,7 @@
 #include "isochron/Runtime/Tiles.h"
 #include "isochron/Support/Refusal.h"
 
+#include "isochron/Lift/Branches.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 

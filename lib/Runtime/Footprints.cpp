@@ -1,5 +1,6 @@
 #include "isochron/Runtime/Footprints.h"
 #include "isochron/Runtime/System.h"
+#include "isochron/Runtime/TileWalker.h"
 
 namespace isochron::runtime {
 namespace {
@@ -135,37 +136,45 @@ Int isochron_are_disjoint(const Footprint *Arrays, Int Count) {
   return Result;
 }
 
-template <typename Signed, typename Unsigned>
-static Int readAs(const char *Cell, bool IsSigned) {
-  Unsigned Bits;
-  __builtin_memcpy(&Bits, Cell, sizeof Bits);
-  return IsSigned ? Int(Signed(Bits)) : Int(Bits);
-}
-
-static Int readInteger(const char *Cell, Int Bytes, bool IsSigned) {
-  switch (Bytes) {
-  case 1:
-    return readAs<signed char, unsigned char>(Cell, IsSigned);
-  case 2:
-    return readAs<short, unsigned short>(Cell, IsSigned);
-  case 4:
-    return readAs<int, unsigned>(Cell, IsSigned);
-  default:
-    return readAs<Int, Int>(Cell, IsSigned);
-  }
+template <typename Element>
+static void findRangeOf(const Footprint &Array, Int *Range) {
+  Footprint::Dimension Last = {};
+  if (Array.Rank > 0)
+    Last = Array.Dimensions[Array.Rank - 1];
+  auto WidenByRow = [=](const char *Start) {
+    Int Least = Range[0], Greatest = Range[1];
+    for (Int Subscript = Last.Low; Subscript <= Last.High; ++Subscript) {
+      Element Value;
+      __builtin_memcpy(&Value, Start + Subscript * Last.Stride, sizeof Value);
+      Least = min(Least, Value);
+      Greatest = max(Greatest, Value);
+    }
+    Range[0] = Least;
+    Range[1] = Greatest;
+  };
+  Range[0] = __LONG_LONG_MAX__;
+  Range[1] = -Range[0] - 1;
+  forEachCell(Array, Array.Base, 0, max(0, Array.Rank - 1), WidenByRow);
 }
 
 void isochron_find_range(const Footprint *Array, Int IsSigned, Int *Range) {
-  Int Least = 0, Greatest = -1;
-  if (!isEmpty(*Array))
-    forEachCell(*Array, Array->Base, 0, Array->Rank, [&](const char *Cell) {
-      Int Value = readInteger(Cell, Array->ElementBytes, IsSigned);
-      bool IsFirst = Greatest < Least;
-      Least = IsFirst || Value < Least ? Value : Least;
-      Greatest = IsFirst || Value > Greatest ? Value : Greatest;
-    });
-  Range[0] = Least;
-  Range[1] = Greatest;
+  Range[0] = 0;
+  Range[1] = -1;
+  if (isEmpty(*Array))
+    return;
+  switch (Array->ElementBytes) {
+  case 1:
+    return IsSigned ? findRangeOf<signed char>(*Array, Range)
+                    : findRangeOf<unsigned char>(*Array, Range);
+  case 2:
+    return IsSigned ? findRangeOf<short>(*Array, Range)
+                    : findRangeOf<unsigned short>(*Array, Range);
+  case 4:
+    return IsSigned ? findRangeOf<int>(*Array, Range)
+                    : findRangeOf<unsigned>(*Array, Range);
+  default:
+    return findRangeOf<Int>(*Array, Range);
+  }
 }
 
 } // namespace isochron::runtime

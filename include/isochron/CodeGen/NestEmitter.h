@@ -13,7 +13,7 @@ namespace isochron {
 
 struct EmitOptions {
   Machine Target;
-  /// Start threads whatever the size.
+  /// Run, and start threads, whatever the size.
   bool Force = false;
 };
 
@@ -23,8 +23,9 @@ llvm::Value *emitSizeTest(llvm::IRBuilderBase &B, const Model &M, const Plan &P,
                           llvm::ArrayRef<llvm::Value *> Parameters);
 
 /// Emits \p P at the end of the builder's block, and leaves the builder at the
-/// end of the block that follows the nest. If buffers cannot be had, the code
-/// branches to \p Bail before it has changed anything.
+/// end of the block that follows the nest. If some loop is too short for the
+/// plan, or buffers cannot be had, the code branches to \p Bail before it has
+/// changed anything.
 ///
 /// Tile bodies become internal functions of the same module, with the current
 /// function's attributes, and the functions of Runtime/Tiles.h are declared

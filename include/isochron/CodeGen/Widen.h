@@ -19,12 +19,6 @@ llvm::Value *emitWidened(llvm::IRBuilderBase &B,
                          llvm::ArrayRef<llvm::Value *> Operands, unsigned Lanes,
                          llvm::Value *Mask);
 
-/// Whether the vector form of \p Call gives the scalar form's bits. That of a
-/// transcendental function may come from another library.
-bool hasExactVectorForm(const llvm::CallInst &Call);
-
-bool isLibrarySquareRoot(const llvm::CallInst &Call);
-
 } // namespace isochron
 
 #endif

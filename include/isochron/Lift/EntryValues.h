@@ -10,10 +10,6 @@
 
 namespace isochron {
 
-/// Continues in a new block if \p Condition holds, and else at \p Otherwise.
-void continueIf(llvm::IRBuilderBase &B, llvm::Value *Condition,
-                llvm::BasicBlock *Otherwise);
-
 /// What may trap, such as a load, is computed only if the loop's first
 /// iteration would compute it too.
 class EntryValues {

@@ -29,6 +29,8 @@ struct Array {
   bool IsTemporary = false;
   /// Whether a step in the last subscript is a step of one element.
   bool IsContiguous = true;
+  /// Its rows are reached through pointers.
+  bool IsTable = false;
 };
 
 struct Access {

@@ -136,11 +136,17 @@ struct PlanNode {
   std::vector<OperationRef> Packed;
 };
 
+/// A number of iterations for each loop of a statement.
+using LoopLengths = llvm::SmallVector<int64_t, 4>;
+
 struct Plan {
   PlanNode Root;
   /// Estimated cycles per instance of each statement, in the original nest and
   /// under this plan on one thread.
   std::vector<double> OriginalCycles, PlannedCycles;
+  /// By statement: a loop takes as long as if it had at least so many
+  /// iterations.
+  std::vector<LoopLengths> OriginalLeast, PlannedLeast;
   /// Whether the cost model expects a gain on large inputs.
   bool IsProfitable = false;
   /// The original is faster while it takes fewer cycles than this.
@@ -148,6 +154,11 @@ struct Plan {
   /// On one thread the original is as fast.
   bool NeedsThreads = false;
 };
+
+/// The nodes from \p Root down that hold all of \p Statements, through the fast
+/// variant of tiles that have one.
+llvm::SmallVector<const PlanNode *, 12>
+findPath(const PlanNode &Root, llvm::ArrayRef<unsigned> Statements);
 
 /// Whether \p Node or a node under it is one of tiles.
 bool containsTiles(const PlanNode &Node);

@@ -1,4 +1,5 @@
-#include "Branches.h"
+#include "isochron/Lift/Branches.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -28,11 +29,19 @@ void isochron::emitIf(IRBuilderBase &B, Value *Condition, Emission Then,
   B.SetInsertPoint(Done);
 }
 
-Value *isochron::emitOrZero(IRBuilderBase &B, Value *Condition,
-                            function_ref<Value *()> Then) {
+void isochron::continueIf(IRBuilderBase &B, Value *Condition,
+                          BasicBlock *Otherwise, MDNode *Weights) {
+  BasicBlock *Next = newBlock(B, "passed");
+  B.CreateCondBr(Condition, Next, Otherwise, Weights);
+  B.SetInsertPoint(Next);
+}
+
+Value *isochron::emitValueIf(IRBuilderBase &B, Value *Condition,
+                             function_ref<Value *()> Then, Value *Otherwise,
+                             MDNode *Weights) {
   BasicBlock *Before = B.GetInsertBlock();
   BasicBlock *Yes = newBlock(B, "then"), *Done = newBlock(B, "endif");
-  B.CreateCondBr(Condition, Yes, Done);
+  B.CreateCondBr(Condition, Yes, Done, Weights);
   B.SetInsertPoint(Yes);
   Value *Result = Then();
   Yes = B.GetInsertBlock();
@@ -40,7 +49,9 @@ Value *isochron::emitOrZero(IRBuilderBase &B, Value *Condition,
   B.SetInsertPoint(Done);
   PHINode *Merged = B.CreatePHI(Result->getType(), 2);
   Merged->addIncoming(Result, Yes);
-  Merged->addIncoming(Constant::getNullValue(Result->getType()), Before);
+  Merged->addIncoming(Otherwise ? Otherwise
+                                : Constant::getNullValue(Result->getType()),
+                      Before);
   return Merged;
 }
 
@@ -70,4 +81,17 @@ Value *isochron::emitCount(IRBuilderBase &B, Value *Low, Value *High,
 AllocaInst *isochron::emitSlot(IRBuilderBase &B, Type *Ty) {
   BasicBlock &Entry = B.GetInsertBlock()->getParent()->getEntryBlock();
   return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
+}
+
+Value *isochron::callRuntime(IRBuilderBase &B, StringRef Name, Type *Result,
+                             ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  CallInst *Call =
+      B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
+                       Name, FunctionType::get(Result, Types, false)),
+                   Arguments);
+  Call->setDoesNotThrow();
+  return Call;
 }
