@@ -106,13 +106,15 @@ WorkEstimate isochron::estimateWork(const Model &M,
       return isl_set_plain_is_equal(Other.get(), Domain.get()) == isl_bool_true;
     });
     if (Same != Domains.end()) {
-      Work.Terms[Same - Domains.begin()].CyclesPerInstance += Cycles[S];
+      WorkEstimate::Term &Term = Work.Terms[Same - Domains.begin()];
+      Term.Statements.push_back(S);
+      Term.CyclesPerInstance += Cycles[S];
       continue;
     }
     if (Domains.size() == MostTerms)
       continue;
     Domains.push_back(Domain);
-    Work.Terms.push_back({S, Cycles[S]});
+    Work.Terms.push_back({{S}, Cycles[S]});
     for (unsigned Dim = 0; Dim < M.Statements[S].depth(); ++Dim) {
       isl::pw_aff Longest =
           isl::manage(isl_set_dim_max(isl_set_coalesce(isl_set_remove_divs(

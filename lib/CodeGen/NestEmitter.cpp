@@ -2,6 +2,7 @@
 #include "Bounds.h"
 #include "LoopEmitter.h"
 #include "NestValues.h"
+#include "ShapeTest.h"
 #include "TeamTables.h"
 #include "Workspace.h"
 #include "isochron/Lift/AffineEmitter.h"
@@ -68,20 +69,13 @@ void isochron::bindParameters(Evaluator &Values, const Model &M,
 }
 
 Value *isochron::emitWork(IRBuilderBase &B, Evaluator &Values,
-                          const WorkEstimate &Work,
-                          ArrayRef<LoopLengths> Least) {
+                          const WorkEstimate &Work) {
   Value *Sum = nullptr;
   for (const WorkEstimate::Term &Term : Work.Terms) {
     Value *Product =
         B.getInt64(std::lround(Term.CyclesPerInstance * WorkScale) + 1);
-    for (auto [Dim, Length] : enumerate(Term.Lengths)) {
-      Value *Trips = Values.emit(Length);
-      if (!Least.empty())
-        Trips =
-            emitAffineOperator(B, isl_ast_expr_op_max,
-                               {Trips, B.getInt64(Least[Term.Statement][Dim])});
-      Product = B.CreateMul(Trips, Product);
-    }
+    for (const isl::ast_expr &Length : Term.Lengths)
+      Product = B.CreateMul(Values.emit(Length), Product);
     Sum = Sum ? B.CreateAdd(Sum, Product) : Product;
   }
   return Sum;
@@ -273,28 +267,11 @@ Value *isochron::emitSizeTest(IRBuilderBase &B, const Model &M, const Plan &P,
       B.getInt64(std::lround(P.BreakEvenCycles * WorkScale)));
 }
 
-/// Whether the loops are long enough to fill the plan's gangs and repay its
-/// packs. \p Work is the plan's.
-static Value *emitShapeTest(IRBuilderBase &B, Evaluator &Values, const Plan &P,
-                            const WorkEstimate &Work) {
-  // Threads may be all that the plan gains.
-  constexpr double LeastGain = 1.25;
-  double Gain =
-      std::max(LeastGain, P.OriginalCycles.front() / P.PlannedCycles.front());
-  auto Padded = [&](ArrayRef<LoopLengths> Least) {
-    return B.CreateSIToFP(emitWork(B, Values, Work, Least), B.getDoubleTy());
-  };
-  Value *Planned = Padded(P.PlannedLeast);
-  return B.CreateFCmpOLE(Planned,
-                         B.CreateFMul(Padded(P.OriginalLeast),
-                                      ConstantFP::get(B.getDoubleTy(), Gain)));
-}
-
 Error isochron::emitNest(IRBuilderBase &B, const Model &M,
                          ArrayRef<Dependence> Deps, const Plan &P,
                          const Bindings &Bound, BasicBlock *Bail,
                          const EmitOptions &Options) {
-  bool TestsShape = !Options.Force && !P.PlannedLeast.empty();
+  bool TestsShape = !Options.Force && !P.PlannedPadded.empty();
   Program Code;
   WorkEstimate Work;
   std::optional<TeamTables> Team;

@@ -15,11 +15,9 @@ void bindParameters(Evaluator &Values, const Model &M,
 constexpr int WorkScale = 1024;
 
 /// An i64 that is WorkScale times the work. The lengths of an empty nest are
-/// meaningless, and harmless. Any \p Least, by statement, lengthens short
-/// loops.
+/// meaningless, and harmless.
 llvm::Value *emitWork(llvm::IRBuilderBase &B, Evaluator &Values,
-                      const WorkEstimate &Work,
-                      llvm::ArrayRef<LoopLengths> Least = {});
+                      const WorkEstimate &Work);
 
 using Captures = llvm::MapVector<llvm::Value *, llvm::SmallVector<llvm::Use *>>;
 

@@ -84,8 +84,8 @@ struct Step {
 /// Cycles, as a sum of products of loop lengths.
 struct WorkEstimate {
   struct Term {
-    /// The heaviest of those with these loops.
-    unsigned Statement = 0;
+    /// Those with these loops.
+    llvm::SmallVector<unsigned, 4> Statements;
     double CyclesPerInstance = 0;
     llvm::SmallVector<isl::ast_expr, 4> Lengths;
   };

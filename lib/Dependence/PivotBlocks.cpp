@@ -134,11 +134,8 @@ static Statement countBlocks(const Statement &S, unsigned Level) {
 
 static Access accessTo(const Model &M, unsigned Array, const Statement &S,
                        ArrayRef<isl::pw_aff> Subscripts) {
-  isl::map Cells = isl::map::from_domain(S.Domain);
-  for (const isl::pw_aff &Subscript : Subscripts)
-    Cells = Cells.flat_range_product(Subscript.as_map());
   Access A{Array};
-  A.Relation = Cells.set_range_tuple(M.Arrays[Array].Name);
+  A.Relation = cellsAt(S.Domain, Subscripts, M.Arrays[Array].Name);
   append_range(A.Subscripts, Subscripts);
   return A;
 }

@@ -1,11 +1,9 @@
 #include "Evaluator.h"
+#include "Evolution.h"
 #include "LocalArrays.h"
-#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -63,24 +61,21 @@ static void closeLoops(Scratch &Nest) {
 
 /// Computes in closed form what the counters of a loop hold after it.
 static void replaceExitValues(Scratch &Nest) {
-  TargetLibraryInfoImpl Library(Nest.F->getParent()->getTargetTriple());
-  TargetLibraryInfo Functions(Library);
-  AssumptionCache Assumptions(*Nest.F);
-  ScalarEvolution Evolution(*Nest.F, Functions, Assumptions, Nest.Dominators,
-                            Nest.Loops);
-  SCEVExpander Expander(Evolution, "");
+  Evolution Own(Nest);
+  ScalarEvolution &Scalars = Own.Scalars;
+  SCEVExpander Expander(Scalars, "");
   Expander.disableCanonicalMode();
   SmallVector<std::pair<PHINode *, const SCEV *>> Found;
   for (BasicBlock *BB : Nest.Order)
     for (PHINode &Phi : BB->phis()) {
       auto *Inner = dyn_cast<Instruction>(Phi.getIncomingValue(0));
       if (Phi.getNumIncomingValues() != 1 || !Inner ||
-          !Evolution.isSCEVable(Phi.getType()))
+          !Scalars.isSCEVable(Phi.getType()))
         continue;
       const Loop *Left = Nest.Loops.getLoopFor(Phi.getIncomingBlock(0));
-      const SCEV *Last = Evolution.getSCEVAtScope(Inner, Nest.loopOf(&Phi));
+      const SCEV *Last = Scalars.getSCEVAtScope(Inner, Nest.loopOf(&Phi));
       if (Left && Left->getParentLoop() == Nest.loopOf(&Phi) &&
-          Evolution.isLoopInvariant(Last, Left) &&
+          Scalars.isLoopInvariant(Last, Left) &&
           Expander.isSafeToExpandAt(Last, &*BB->getFirstNonPHIIt()))
         Found.emplace_back(&Phi, Last);
     }
@@ -170,6 +165,13 @@ Error lift::normalise(Scratch &Nest, bool KeepConditionals) {
   tidy(Nest);
   if (Error E = nameLocalArrays(Nest))
     return E;
+  if (readsConstantTable(Nest)) {
+    if (Error E = simplifyLoops(Nest))
+      return E;
+    closeLoops(Nest);
+    unrollOverConstantTables(Nest);
+    tidy(Nest);
+  }
   hoistInvariants(Nest);
   keepUnitStrideVersions(Nest);
   tidy(Nest);

@@ -103,6 +103,12 @@ void assumeWholeElements(Scratch &Nest);
 /// vectors, takes their values from phis. The stores stay.
 void forwardSwappedFields(Scratch &Nest);
 
+bool readsConstantTable(const Scratch &Nest);
+
+/// Unrolls the short loops that read offsets from a constant table, and puts
+/// the entries in place of the reads. Loops must be simplified and closed.
+void unrollOverConstantTables(Scratch &Nest);
+
 /// Splits into rows a loop over all of an array that others use by rows.
 void splitFlatLoops(Scratch &Nest);
 

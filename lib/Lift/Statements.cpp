@@ -1,6 +1,7 @@
 #include "Statements.h"
 #include "Calls.h"
 #include "Payloads.h"
+#include "isochron/Model/Cells.h"
 #include "llvm/IR/IRBuilder.h"
 
 using namespace llvm;
@@ -70,6 +71,12 @@ void ModelWriter::addArrays() {
     M.Arrays.push_back({Names.claim(Name.empty() ? "array" : Name), L.rank(),
                         describeType(L.Element), L.IsTemporary, IsContiguous,
                         L.hasRows()});
+    if (IsContiguous && !L.IsTemporary && !L.isPacked() &&
+        L.Dimensions.size() > 1)
+      if (const Layout::Dimension &Row = L.Dimensions.end()[-2];
+          !Row.LoadsPointer && Row.Stride.isConstant() &&
+          Row.Stride.constant() % Bytes == 0)
+        M.Arrays.back().RowLength = Row.Stride.constant() / Bytes;
   }
   for (auto [Index, V] : enumerate(Variables)) {
     const Loop *Scope = Nest.loopOf(V.Members.front());
@@ -172,14 +179,9 @@ unsigned ModelWriter::access(Operation Op, unsigned Array,
   A.Array = Array;
   A.IsWrite = Op.Kind == Operation::Store;
   A.IsUncertain = Op.Predicate || Op.Offset;
-  A.Relation = isl::map::from_domain(S.Domain);
-  for (const Polynomial &Subscript : Cell) {
+  for (const Polynomial &Subscript : Cell)
     A.Subscripts.push_back(function(Subscript));
-    A.Relation = A.Relation.flat_range_product(
-        isl::map::from_pw_aff(A.Subscripts.back()));
-  }
-  A.Relation = A.Relation.set_tuple_id(
-      isl::dim::out, isl::id::alloc(Isl.Ctx, M.Arrays[Array].Name, nullptr));
+  A.Relation = cellsAt(S.Domain, A.Subscripts, M.Arrays[Array].Name);
   Op.Ref = S.Accesses.size();
   Op.Type = M.Arrays[Array].Element;
   S.Accesses.push_back(std::move(A));

@@ -4,17 +4,19 @@
 using namespace isochron;
 using namespace llvm;
 
+static bool isSkewed(ArrayRef<int64_t> Coefficients) {
+  return count_if(Coefficients, [](int64_t C) { return C != 0; }) > 1;
+}
+
 /// Whether short loops would leave statement \p Which mostly in the slow parts
 /// of \p Node: the general variant, ragged edges, or the start of a loop.
 static bool needsLongLoops(const PlanNode &Node, unsigned Which) {
   if (Node.Kind == PlanNode::Tiles && Node.Children.size() > 1)
     return true;
-  if (Node.Kind == PlanNode::Loop) {
-    if (Node.Statements.size() > 1 ||
-        count_if(Node.Rows.front().at(Which).Iterators,
-                 [](int64_t C) { return C != 0; }) > 1)
-      return true;
-  }
+  if (Node.Kind == PlanNode::Loop &&
+      (Node.Statements.size() > 1 ||
+       isSkewed(Node.Rows.front().at(Which).Iterators)))
+    return true;
   return any_of(Node.Children, [&](const PlanNode &Child) {
     return is_contained(Child.Statements, Which) &&
            needsLongLoops(Child, Which);
@@ -61,11 +63,11 @@ namespace {
 class LengthFinder {
 public:
   LengthFinder(const Nest &N, const Plan &P, unsigned Which)
-      : S(N.M.Statements[Which]), Own(N.Profiles[Which]), P(P), Which(Which),
-        Least(S.depth(), 1) {}
+      : M(N.M), S(M.Statements[Which]), Own(N.Profiles[Which]), P(P),
+        Which(Which), Least(S.depth(), 1) {}
 
-  LoopLengths inOriginal();
-  LoopLengths inPlan();
+  PaddedCost inOriginal();
+  PaddedCost inPlan();
 
 private:
   void raise(unsigned Dim, double Length) {
@@ -73,23 +75,38 @@ private:
     Least[Dim] = std::max<int64_t>(
         Least[Dim], std::lround(std::min(Length, Own.Extents[Dim])));
   }
+  bool crossesRows(const Vector &Direction) const;
   void addGang(const PlanNode &Loop, const Vector &Direction);
   void addPack(unsigned Operation);
 
+  const Model &M;
   const Statement &S;
   const Profile &Own;
   const Plan &P;
   unsigned Which;
-  LoopLengths Least;
+  SmallVector<int64_t, 4> Least;
+  double PlannedCycles = 0;
+  bool Packs = false;
 };
 
 } // namespace
 
-LoopLengths LengthFinder::inOriginal() {
+PaddedCost LengthFinder::inOriginal() {
   constexpr double ShortestRunCycles = 8;
   if (S.depth() > 0)
     raise(S.depth() - 1, ShortestRunCycles / P.OriginalCycles[Which]);
-  return Least;
+  return {P.OriginalCycles[Which], Least};
+}
+
+/// Whether neighbours along \p Direction are in different rows of an array that
+/// is used where it lies.
+bool LengthFinder::crossesRows(const Vector &Direction) const {
+  return !Packs && any_of(zip(S.Accesses, Own.Accesses), [&](auto Entry) {
+    auto [A, Shape] = Entry;
+    Vector Step = stepAlong(Shape, Direction);
+    return !M.Arrays[A.Array].IsTemporary && Step.size() > 1 &&
+           iteratorsMovedBy(Step) & ~(1U << (Step.size() - 1));
+  });
 }
 
 void LengthFinder::addGang(const PlanNode &Loop, const Vector &Direction) {
@@ -97,17 +114,19 @@ void LengthFinder::addGang(const PlanNode &Loop, const Vector &Direction) {
   if (any_of(S.Body,
              [](const Operation &Op) { return Op.Cost == Operation::Call; }))
     return;
-  bool IsSkewed = count_if(Loop.Rows.front().at(Which).Iterators,
-                           [](int64_t C) { return C != 0; }) > 1;
-  double Gain = P.OriginalCycles[Which] / P.PlannedCycles[Which];
+  // A lone row runs at half speed. Masks cost half a vector at the end of a
+  // loop, and more if time skews it or it is loaded lane by lane.
+  ArrayRef<int64_t> Form = Loop.Rows.front().at(Which).Iterators;
+  bool IsSkewed = isSkewed(Form) && Form.front() != 0;
+  double Length =
+      Loop.Step == PlanNode::Jam
+          ? 2
+          : Loop.VectorLength * (IsSkewed || crossesRows(Direction) ? 3 : 1.5);
+  double Gain = P.OriginalCycles[Which] / PlannedCycles;
   for (unsigned Dim = 0; Dim < S.depth(); ++Dim) {
     if (!(iteratorsMovedBy(Direction) >> Dim & 1))
       continue;
-    // A lone row runs at half speed, and a masked vector at each end of a loop
-    // costs two whole ones.
-    raise(Dim, Loop.Step == PlanNode::Jam ? 2
-               : IsSkewed                 ? 4 * Loop.VectorLength
-                                          : 2 * Loop.VectorLength);
+    raise(Dim, Length);
     // Where the members' ranges do not overlap, they are slower than before.
     for (unsigned Inner = Dim + 1; Inner < S.depth(); ++Inner)
       if (Loop.Step == PlanNode::Lanes && slidesWith(S.Domain, Inner, Dim))
@@ -118,17 +137,20 @@ void LengthFinder::addGang(const PlanNode &Loop, const Vector &Direction) {
 /// A pack is repaid by the one loop that uses its values again.
 void LengthFinder::addPack(unsigned Operation) {
   constexpr double CyclesPerByte = 0.3;
+  Packs = true;
   uint32_t Reusing =
       ~Own.OperationIterators[Operation] & ((1U << S.depth()) - 1);
   if (popcount(Reusing) == 1)
-    raise(countr_zero(Reusing), CyclesPerByte * S.Body[Operation].Type.Bits /
-                                    8 / P.PlannedCycles[Which]);
+    raise(countr_zero(Reusing),
+          CyclesPerByte * S.Body[Operation].Type.Bits / 8 / PlannedCycles);
 }
 
-LoopLengths LengthFinder::inPlan() {
+PaddedCost LengthFinder::inPlan() {
   SmallVector<const PlanNode *> Loops;
   SmallVector<const AffineForm *> Forms;
-  for (const PlanNode *Node : findPath(P.Root, Which)) {
+  auto Path = findPath(P.Root, Which);
+  PlannedCycles = Path.back()->CyclesPerInstance;
+  for (const PlanNode *Node : Path) {
     for (OperationRef Value : Node->Packed)
       if (Value.Statement == Which)
         addPack(Value.Operation);
@@ -137,16 +159,22 @@ LoopLengths LengthFinder::inPlan() {
       Forms.push_back(&Node->Rows.front().at(Which));
     }
   }
-  for (auto [Loop, Direction] : zip(Loops, findDirections(Forms, S.depth())))
+  uint32_t Innermost = 0;
+  for (auto [Loop, Direction] : zip(Loops, findDirections(Forms, S.depth()))) {
     if (Loop->Step != PlanNode::Serial)
       addGang(*Loop, Direction);
-  return Least;
+    if (!Direction.empty())
+      Innermost = iteratorsMovedBy(Direction);
+  }
+  if (Innermost)
+    raise(Log2_32(Innermost), Path.back()->StartUpLength);
+  return {PlannedCycles, Least};
 }
 
 void isochron::estimateBreakEven(const Nest &N, double Saved, Plan &P) {
   P.BreakEvenCycles = findLeastWork(N.M, P, Saved);
   for (unsigned S : P.Root.Statements) {
-    P.OriginalLeast.push_back(LengthFinder(N, P, S).inOriginal());
-    P.PlannedLeast.push_back(LengthFinder(N, P, S).inPlan());
+    P.OriginalPadded.push_back(LengthFinder(N, P, S).inOriginal());
+    P.PlannedPadded.push_back(LengthFinder(N, P, S).inPlan());
   }
 }

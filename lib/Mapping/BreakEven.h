@@ -7,7 +7,7 @@
 
 namespace isochron {
 
-/// Fills in BreakEvenCycles and the least lengths of \p P, which saves the
+/// Fills in BreakEvenCycles and the padded costs of \p P, which saves the
 /// share \p Saved of the original's cycles on one thread.
 void estimateBreakEven(const Nest &N, double Saved, Plan &P);
 

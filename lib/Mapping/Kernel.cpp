@@ -49,7 +49,8 @@ KernelDesigner::LaneLayout KernelDesigner::layoutOf(unsigned Access) const {
   const AccessShape &Shape = P.Accesses[Access];
   if (!movesAlong(Shape, Lanes.Direction))
     return Uniform;
-  if (Shape.Irregular & Lanes.Iterators)
+  // Only our own loops are split where a subscript is clamped.
+  if ((Shape.Irregular | (W.IsOriginal ? Shape.Clamped : 0)) & Lanes.Iterators)
     return Scattered;
   const Array &Of = Space.N.M.Arrays[S.Accesses[Access].Array];
   Vector Step = stepAlong(Shape, Lanes.Direction);
@@ -168,7 +169,8 @@ void KernelDesigner::addAccess(unsigned Op, double Copies, Demand &Into) const {
       break;
     }
     Unit += Copies * VectorLength;
-    Into.Shuffles += Copies * VectorLength * 1.3;
+    // Offsets that depend on data must first leave their vector.
+    Into.Shuffles += Copies * VectorLength * (O.Offset ? 2.3 : 1.3);
     break;
   }
 }
@@ -250,7 +252,7 @@ double KernelDesigner::iterationCycles() {
   Demand Steady, Entry;
   double Registers =
       KeptFor.empty() ? 2 + 2 * Vectors : !Target.HasFusedMultiplyAdd;
-  double Accumulating = 0;
+  double Accumulating = 0, StartUp = LoopEntryCycles;
   for (unsigned Op : IsNeeded.set_bits()) {
     const Operation &O = S.Body[Op];
     double Copies = copiesOf(Op);
@@ -259,6 +261,7 @@ double KernelDesigner::iterationCycles() {
     } else if (O.isAccess() && KeptFor.count(P.Accesses[O.Ref].Cell)) {
       Demand Once;
       addAccess(Op, Copies, Once);
+      StartUp += Once.cycles();
       Accumulating +=
           (Once.cycles() + LoopEntryCycles) / KeptFor[P.Accesses[O.Ref].Cell];
       Registers += O.Kind == Operation::Store ? Copies : 0;
@@ -299,6 +302,8 @@ double KernelDesigner::iterationCycles() {
   Result.IsLatencyBound = Chain > 0.5 * Work &&
                           (Lanes.Width == 1 || Chain > 1.5 * Work) &&
                           KeptFor.empty();
+  Result.StartUpLength =
+      (StartUp + Entry.cycles()) / std::max(Work, Chain) * Inner.Width;
   return std::max(Work, Chain) + 0.05 * std::min(Work, Chain) + Accumulating +
          (Entry.cycles() + LoopEntryCycles) / Trips;
 }

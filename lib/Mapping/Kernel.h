@@ -11,6 +11,8 @@ namespace isochron {
 struct Kernel {
   /// Over a whole run of the nest.
   double Cycles = 0;
+  /// Starting the innermost loop costs as much as so many of its values do.
+  double StartUpLength = 0;
   /// A carried chain keeps it from the lanes, or from their full speed.
   bool IsLatencyBound = false;
   /// Stores, each with the position in Walk::Loops of the loop that keeps it.

@@ -262,6 +262,8 @@ static void convert(const LoopSpace &Space, const Arrangement &From,
   To.Statements = From.Statements;
   if (From.Children.empty()) {
     unsigned S = From.Statements.front();
+    To.CyclesPerInstance = From.Design.Cycles / Space.N.Profiles[S].Instances;
+    To.StartUpLength = From.Design.StartUpLength;
     for (auto [Store, Loop] : From.Design.Kept)
       Loops[Loop]->Kept.push_back({S, Store});
     for (unsigned Op : From.Design.Packed)

@@ -62,18 +62,9 @@ static AccessShape shapeOf(const Access &A, unsigned Depth) {
 /// channels, to be part of the one before.
 static void foldChannels(const Model &M, const Access &A, AccessShape &Shape) {
   constexpr double MostChannels = 4;
-  unsigned Rank = Shape.Slopes.size();
-  if (Rank < 2 || M.Arrays[A.Array].IsTemporary ||
+  auto Channels = static_cast<double>(M.Arrays[A.Array].RowLength);
+  if (Channels < 2 || Channels > MostChannels || Shape.Slopes.size() < 2 ||
       iteratorsMovedBy(Shape.Slopes.back()))
-    return;
-  double Channels = 0;
-  for (unsigned User : findUsers(M, A.Array))
-    for (const Access &Other : M.Statements[User].Accesses)
-      if (Other.Array == A.Array && Channels <= MostChannels)
-        Channels = std::max(Channels, 1 + toDouble(isl_set_dim_max_val(
-                                              Other.Relation.range().release(),
-                                              static_cast<int>(Rank) - 1)));
-  if (Channels < 2 || Channels > MostChannels)
     return;
   Shape.Slopes.pop_back();
   for (double &Slope : Shape.Slopes.back())

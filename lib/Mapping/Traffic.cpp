@@ -125,7 +125,8 @@ double isochron::narrowRow(const LoopSpace &Space,
     IsCounted = true;
     for (auto [All, One] :
          zip(footprintOf(Space, Statements, Whole), Iteration)) {
-      if (IsTileLoop && Space.HasLocalTemporaries &&
+      // The original has them in registers or on the stack.
+      if ((W.IsOriginal || (IsTileLoop && Space.HasLocalTemporaries)) &&
           Space.N.M.Arrays[All.Array].IsTemporary)
         continue;
       double Stream =

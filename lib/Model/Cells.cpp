@@ -4,6 +4,16 @@
 using namespace isochron;
 using namespace llvm;
 
+isl::map isochron::cellsAt(const isl::set &Domain,
+                           ArrayRef<isl::pw_aff> Subscripts,
+                           const std::string &Name) {
+  isl::map Cells = isl::map::from_domain(Domain);
+  for (const isl::pw_aff &Subscript : Subscripts)
+    Cells = Cells.flat_range_product(isl::map::from_pw_aff(Subscript));
+  return isl::manage(
+      isl_map_set_tuple_name(Cells.release(), isl_dim_out, Name.c_str()));
+}
+
 /// Whether the subscripts say which cell the access touches, if it happens.
 static bool namesItsCell(const Statement &S, unsigned Which) {
   unsigned Place = S.placeOf(Which);
@@ -80,7 +90,9 @@ isochron::findMainPiece(const isl::pw_aff &Function) {
   std::pair<isl::set, isl::aff> Main;
   int Most = -1;
   Function.foreach_piece([&](const isl::set &Where, const isl::aff &Aff) {
-    int Used = popcount(iteratorsOf(Aff));
+    // Among equals, one without divisions.
+    int Used = 2 * popcount(iteratorsOf(Aff)) +
+               (isl_aff_involves_locals(Aff.get()) == isl_bool_false);
     if (Used > Most) {
       Most = Used;
       Main = {Where, Aff};

@@ -22,17 +22,13 @@ void isochron::forEachOperand(Operation &Op,
       Visit(**Extra);
 }
 
-static bool isAccess(const Operation &Op) {
-  return Op.Kind == Operation::Load || Op.Kind == Operation::Store;
-}
-
 /// Appends to \p Into the instances of \p From that \p Instance gives.
 static void append(Statement &Into, const Statement &From,
                    const isl::multi_aff &Instance) {
   unsigned First = Into.Body.size();
   for (Operation Op : From.Body) {
     forEachOperand(Op, [&](unsigned &Operand) { Operand += First; });
-    if (isAccess(Op))
+    if (Op.isAccess())
       Op.Ref += Into.Accesses.size();
     else if (Op.Kind == Operation::Index)
       Op.Ref += Into.Indices.size();
@@ -59,7 +55,7 @@ static void forwardStores(Statement &S, function_ref<bool(unsigned)> IsRead) {
   for (auto [Position, Op] : enumerate(S.Body)) {
     forEachOperand(Op,
                    [&](unsigned &Operand) { Operand = Replacement[Operand]; });
-    if (!isAccess(Op))
+    if (!Op.isAccess())
       continue;
     const Access &A = S.Accesses[Op.Ref];
     auto Last = LastStore.find(A.Array);
@@ -86,7 +82,7 @@ static void forwardStores(Statement &S, function_ref<bool(unsigned)> IsRead) {
       continue;
     forEachOperand(Op,
                    [&](unsigned &Operand) { Operand = Replacement[Operand]; });
-    if (isAccess(Op)) {
+    if (Op.isAccess()) {
       Accesses.push_back(S.Accesses[Op.Ref]);
       Op.Ref = Accesses.size() - 1;
     }

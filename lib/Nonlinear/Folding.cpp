@@ -303,12 +303,7 @@ Error Folder::foldStatement(const Statement &Old) {
       if (!foldAccess(Miner, A, Parts->first.unite(Parts->second)))
         return refuse("a subscript of " + M.Arrays[A.Array].Name +
                       " does not follow the same rows");
-      isl::id Name = A.Relation.get_range_tuple_id();
-      A.Relation = isl::map::from_domain(S.Domain);
-      for (const isl::pw_aff &Subscript : A.Subscripts)
-        A.Relation =
-            A.Relation.flat_range_product(isl::map::from_pw_aff(Subscript));
-      A.Relation = A.Relation.set_tuple_id(isl::dim::out, Name);
+      A.Relation = cellsAt(S.Domain, A.Subscripts, M.Arrays[A.Array].Name);
     }
   unsigned Number = 0;
   for (const isl::set &Part : {Parts->first, Parts->second})

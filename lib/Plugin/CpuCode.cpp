@@ -11,8 +11,8 @@ Expected<Plan> CpuCode::mapTo(const Machine &To) {
   Mapping.Scheduler = Site.Opts.Scheduler;
   Mapping.UseThreads = Site.Opts.Target == TargetKind::Multicore;
   Mapping.UsePlacement = Site.Opts.UsePlacement;
-  Mapping.IsOriginalScalar =
-      (Folded && Folded->IsOriginalScalar) || Site.Nest.dividesCounter();
+  Mapping.IsOriginalScalar = (Folded && Folded->IsOriginalScalar) ||
+                             Site.Nest.dividesCounter() || HasJoinedChannels;
   Mapping.Counts = &Rows;
   return mapToProcessor(M, Deps, Mapping);
 }

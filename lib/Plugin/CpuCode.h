@@ -38,6 +38,7 @@ public:
   Model &M;
   const FoldedModel *Folded;
   std::vector<Dependence> Deps;
+  bool HasJoinedChannels = false;
   Plan Chosen;
 
 private:

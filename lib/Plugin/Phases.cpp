@@ -10,6 +10,7 @@
 #include "isochron/Dependence/Storage.h"
 #include "isochron/Lift/Branches.h"
 #include "isochron/Mapping/Mapper.h"
+#include "isochron/Model/Channels.h"
 #include "isochron/Model/Printer.h"
 #include "isochron/Model/Unroll.h"
 #include "isochron/Model/Untile.h"
@@ -50,7 +51,10 @@ static void undoTiling(Model &M, const Options &Opts) {
     M = std::move(Untiled->M);
 }
 
-static void reshape(Model &M, const Options &Opts) {
+static void reshape(CpuCode &Code, const Options &Opts) {
+  Model &M = Code.M;
+  // Folding gives arrays other rows.
+  Code.HasJoinedChannels = !Code.Folded && joinChannels(M);
   unrollShortLoops(M);
   keepPartialResults(M);
   privatiseStorage(M);
@@ -71,7 +75,7 @@ static Error analyse(CpuCode &Code, const Options &Opts) {
 
 /// The phases from a model to its plan.
 static Error plan(CpuCode &Code, const NestSite &Site) {
-  timed("Isochron storage", [&] { reshape(Code.M, Site.Opts); });
+  timed("Isochron storage", [&] { reshape(Code, Site.Opts); });
   Site.show(Printed::Model, "model", [&] { print(errs(), Code.M); });
 
   if (Error Failure = timed("Isochron dependences",

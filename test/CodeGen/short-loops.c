@@ -1,5 +1,5 @@
-// The window and the channels are unrolled, which leaves one statement whose
-// lanes are three elements apart.
+// The channels differ, so they are unrolled with the window. That leaves one
+// statement whose lanes are three elements apart.
 // DEFINE: %{run} = %same-output %s %kernel-h -fno-discard-value-names \
 // DEFINE:   -isochron-force -isochron-print=plan
 // RUN: %{run} -isochron-vector-bits=512 -isochron-vector-registers=32 \
@@ -16,7 +16,7 @@ NOINLINE void kernel(int n, const float *in, float *out) {
   for (int y = 0; y < n; y++)
     for (int x = 1; x < n - 1; x++)
       for (int c = 0; c < 3; c++) {
-        float sum = 1;
+        float sum = (float)c;
         for (int k = -1; k <= 1; k++)
           sum = sum / 3 + in[(y * n + x + k) * 3 + c];
         out[(y * n + x) * 3 + c] = sum;

@@ -6,6 +6,8 @@
 // ALL: transformed the loop nest: {{.*}}; versions: x86-64-v3, x86-64-v4
 // RUN: %{compile} -mllvm -isochron-dispatch 2>&1 \
 // RUN:   | grep 'versions: baseline, x86-64-v3, x86-64-v4'
+// RUN: %clang-isochron -O2 --target=x86_64-linux-gnu -S %s -o %t.O2.s \
+// RUN:   -Rpass=isochron 2>&1 | grep 'versions: x86-64-v3 \['
 
 // Each function uses the registers of its own level, and clears them.
 // RUN: awk '/^[a-z].*:/ { f = $1 } /[yz]mm|vzeroupper/ { print f, $0 }' %t.s \

@@ -7,6 +7,7 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 static const int Table[8] = {3, -1, 4, 1, -5, 9, 2, 6};
+static const int Back[8] = {0, 2, 1, 1, 0, 2, 2, 0};
 
 /* Fills an array with random values, and has showResults print its hash. */
 void watch(void *Data, const char *Name, size_t Count, size_t Width,

@@ -11,7 +11,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Sequence, TypeVar
 
-from fuzzer import blocking, layout, nonlinear
+from fuzzer import blocking, images, layout, nonlinear
 from fuzzer.program import (FLOATS, SIZES, Access, Affine, Array, Assignment,
                             Branch, Call, Case, Comparison, Expression, Loop,
                             Operation, Overlap, Statement, Subscript, variable)
@@ -45,6 +45,7 @@ LAGS = (1, 2, 2, 3, 4, 5, 7, 8, 16, 17, 33)
 class Generator:
     def __init__(self, seed: int | str) -> None:
         self.random = random.Random(seed)
+        self.is_image = random.Random(f"image {seed}").random() < 0.07
         self.rates: dict[str, float] = defaultdict(
             lambda: self.pick((0, 0, 0, 0, 0.1, 0.3, 0.6)))
         self.element = self.pick(ELEMENTS)
@@ -362,6 +363,8 @@ class Generator:
         return Overlap(*self.pick(pairs), self.pick((0, 0, 1, 3, 8, 40)))
 
     def body(self) -> list[Statement]:
+        if self.is_image:
+            return [images.make_filter(self.random, self.new_array)]
         if self.chance(0.1):
             return self.phases()
         if not self.polynomials and self.chance(0.28):

@@ -7,6 +7,10 @@
 
 namespace isochron {
 
+/// From each instance in \p Domain to its cell of the array called \p Name.
+isl::map cellsAt(const isl::set &Domain, llvm::ArrayRef<isl::pw_aff> Subscripts,
+                 const std::string &Name);
+
 /// The first access of \p S that has the array and subscripts of access
 /// \p Which. An access whose cell depends on data is like no other.
 unsigned findSameCell(const Statement &S, unsigned Which);

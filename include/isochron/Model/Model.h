@@ -31,6 +31,8 @@ struct Array {
   bool IsContiguous = true;
   /// Its rows are reached through pointers.
   bool IsTable = false;
+  /// If known, the elements in a step of the last subscript but one.
+  int64_t RowLength = 0;
 };
 
 struct Access {

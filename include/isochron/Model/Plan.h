@@ -99,6 +99,9 @@ struct PlanNode {
 
   /// On a Statement: accesses whose rows are fetched ahead, a mere hint.
   std::vector<OperationRef> Prefetched;
+  /// On a Statement, estimates: its time apart from cache misses, and the
+  /// values of its innermost loop that take as long as starting that loop does.
+  double CyclesPerInstance = 0, StartUpLength = 0;
 
   // Loop.
   Stepping Step = Serial;
@@ -136,17 +139,20 @@ struct PlanNode {
   std::vector<OperationRef> Packed;
 };
 
-/// A number of iterations for each loop of a statement.
-using LoopLengths = llvm::SmallVector<int64_t, 4>;
+/// What a statement costs when its loops may be short.
+struct PaddedCost {
+  double CyclesPerInstance = 0;
+  /// Each loop takes as long as if it had at least so many iterations.
+  llvm::SmallVector<int64_t, 4> LeastLengths;
+};
 
 struct Plan {
   PlanNode Root;
   /// Estimated cycles per instance of each statement, in the original nest and
   /// under this plan on one thread.
   std::vector<double> OriginalCycles, PlannedCycles;
-  /// By statement: a loop takes as long as if it had at least so many
-  /// iterations.
-  std::vector<LoopLengths> OriginalLeast, PlannedLeast;
+  /// By statement.
+  std::vector<PaddedCost> OriginalPadded, PlannedPadded;
   /// Whether the cost model expects a gain on large inputs.
   bool IsProfitable = false;
   /// The original is faster while it takes fewer cycles than this.
