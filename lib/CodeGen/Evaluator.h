@@ -43,6 +43,8 @@ struct Gang {
   /// gang always is.
   llvm::SmallVector<llvm::Value *, 4> Masks = {nullptr};
   std::string JamIterator, LanesIterator;
+  /// Whether lanes whose loops differ in length had better run in turn.
+  bool AvoidsMasks = false;
 
   llvm::SmallVector<Member, 32> members() const;
 };

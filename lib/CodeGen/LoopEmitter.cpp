@@ -82,6 +82,20 @@ void LoopEmitter::forEachRow(Emission Body) {
   Values.bind(Whole.JamIterator, First);
 }
 
+/// All lanes must be active, and no cell in a register.
+void LoopEmitter::forEachLane(Emission Body) {
+  Gang Whole = Values.Current, One{Whole.Rows};
+  One.JamIterator = Whole.JamIterator;
+  Value *First = Values.valueOf(Whole.LanesIterator);
+  Value *Last =
+      B.CreateAdd(First, B.getInt64(Whole.Lanes * Whole.Masks.size() - 1));
+  emitCount(B, First, Last, 1, [&](Value *Lane) {
+    Values.bind(Whole.LanesIterator, Lane);
+    withGang(One, Body);
+  });
+  Values.bind(Whole.LanesIterator, First);
+}
+
 /// Runs \p Body on the lanes where \p Condition holds, which is the same in
 /// every row.
 void LoopEmitter::underMasks(function_ref<Value *(Member)> Condition,
@@ -251,15 +265,23 @@ void LoopEmitter::emitDivergent(const Loop &L) {
 /// Runs, for each member, its iterations within \p Limits.
 void LoopEmitter::emitRemainder(const Loop &L, Range Limits) {
   unsigned Variation = Values.variationOf(L.Low) | Values.variationOf(L.High);
-  auto InOneRow = [&] {
-    if (Variation & Evaluator::ByLane)
-      return emitMasked(L, Limits);
+  auto InOneMember = [&] {
     Member Own{Values.Current.Rows.front()};
     emitUniform(
         L, {B.CreateBinaryIntrinsic(Intrinsic::smax, Values.emit(L.Low, Own),
                                     Limits.Low),
             B.CreateBinaryIntrinsic(Intrinsic::smin, Values.emit(L.High, Own),
                                     Limits.High)});
+  };
+  auto InOneRow = [&] {
+    const Gang &Current = Values.Current;
+    if (!(Variation & Evaluator::ByLane))
+      InOneMember();
+    else if (Current.AvoidsMasks && !Current.Masks.front() && L.Stride == 1 &&
+             !Steps.isKeeping())
+      forEachLane(InOneMember);
+    else
+      emitMasked(L, Limits);
   };
   SaveAndRestore Brief(IsRemainder, true);
   if (Variation & Evaluator::ByRow)
@@ -326,7 +348,8 @@ void LoopEmitter::emitAligned(const Loop &L, Range Bounds) {
   constexpr uint64_t LeastVectors = 8;
   unsigned Lanes = L.Above.Loop->VectorLength;
   Value *Head = nullptr;
-  if (!IsRemainder && Nest.Target.hasMasksFor(Nest.Target.VectorBits / Lanes) &&
+  if (!IsRemainder && !L.Above.Loop->IsScattered &&
+      Nest.Target.hasMasksFor(Nest.Target.VectorBits / Lanes) &&
       isl_ast_node_get_type(L.Body.get()) == isl_ast_node_user) {
     Gang Wide = Values.Current;
     Wide.LanesIterator = L.Iterator;
@@ -359,6 +382,9 @@ void LoopEmitter::emitLanes(const Loop &L, Range Bounds) {
   Gang Scalar = Values.Current, Wide = Scalar;
   Wide.LanesIterator = L.Iterator;
   Wide.Lanes = Lanes;
+  // Several statements may pass vectors to each other in registers.
+  Wide.AvoidsMasks =
+      L.Above.Loop->IsScattered && L.Above.Loop->Statements.size() == 1;
   auto Full = [&](unsigned Vectors) {
     unsigned Width = Vectors * Lanes;
     Wide.Masks.assign(Vectors, nullptr);
@@ -369,7 +395,8 @@ void LoopEmitter::emitLanes(const Loop &L, Range Bounds) {
   unsigned Vectors = IsRemainder ? 1 : L.Above.Loop->Width / Lanes;
   if (Vectors > 1)
     Full(Vectors);
-  bool HasMasks = Nest.Target.hasMasksFor(Nest.Target.VectorBits / Lanes);
+  bool HasMasks = !L.Above.Loop->IsScattered &&
+                  Nest.Target.hasMasksFor(Nest.Target.VectorBits / Lanes);
   if (!HasMasks || (Vectors == 1 && !IsRemainder))
     Full(1);
   emitCount(

@@ -54,6 +54,7 @@ private:
   void branch(llvm::Value *Condition, Emission Then, Emission Else = nullptr);
   void withGang(const Gang &Inside, Emission Body);
   void forEachRow(Emission Body);
+  void forEachLane(Emission Body);
   void underMasks(llvm::function_ref<llvm::Value *(Member)> Condition,
                   Emission Body);
 

@@ -122,15 +122,18 @@ void LengthFinder::addGang(const PlanNode &Loop, const Vector &Direction) {
       Loop.Step == PlanNode::Jam
           ? 2
           : Loop.VectorLength * (IsSkewed || crossesRows(Direction) ? 3 : 1.5);
+  uint32_t Moved = iteratorsMovedBy(Direction);
   double Gain = P.OriginalCycles[Which] / PlannedCycles;
   for (unsigned Dim = 0; Dim < S.depth(); ++Dim) {
-    if (!(iteratorsMovedBy(Direction) >> Dim & 1))
+    if (!(Moved >> Dim & 1))
       continue;
     raise(Dim, Length);
-    // Where the members' ranges do not overlap, they are slower than before.
+    // Where the lanes' ranges do not overlap, they are slower than before. On a
+    // wavefront, too, each starts later than the last.
     for (unsigned Inner = Dim + 1; Inner < S.depth(); ++Inner)
-      if (Loop.Step == PlanNode::Lanes && slidesWith(S.Domain, Inner, Dim))
-        raise(Inner, 4 * Loop.Width * Gain);
+      if (Loop.Step == PlanNode::Lanes &&
+          (Moved >> Inner & 1 || slidesWith(S.Domain, Inner, Dim)))
+        raise(Inner, 3 * Loop.Width * Gain);
   }
 }
 

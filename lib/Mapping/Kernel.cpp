@@ -276,6 +276,8 @@ double KernelDesigner::iterationCycles() {
     } else if (O.Kind == Operation::Compute) {
       addCompute(Op, Copies, moves(Op, Inner) ? Steady : Entry);
     }
+    Result.IsScattered |= O.isAccess() && !IsPacked[Op] && !O.Offset &&
+                          moves(Op, Inner) && layoutOf(O.Ref) == Scattered;
     // A value stays live across the iterations or jammed rows that share it.
     if (O.Kind == Operation::Load || IsPacked[Op])
       Registers += !moves(Op, Inner) || (Jam.Width > 1 && !moves(Op, Jam))

@@ -13,6 +13,8 @@ struct Kernel {
   double Cycles = 0;
   /// Starting the innermost loop costs as much as so many of its values do.
   double StartUpLength = 0;
+  /// Its innermost loop has an access whose lanes are far apart.
+  bool IsScattered = false;
   /// A carried chain keeps it from the lanes, or from their full speed.
   bool IsLatencyBound = false;
   /// Stores, each with the position in Walk::Loops of the loop that keeps it.

@@ -264,6 +264,9 @@ static void convert(const LoopSpace &Space, const Arrangement &From,
     unsigned S = From.Statements.front();
     To.CyclesPerInstance = From.Design.Cycles / Space.N.Profiles[S].Instances;
     To.StartUpLength = From.Design.StartUpLength;
+    for (PlanNode *Loop : Loops)
+      Loop->IsScattered |=
+          Loop->Step == PlanNode::Lanes && From.Design.IsScattered;
     for (auto [Store, Loop] : From.Design.Kept)
       Loops[Loop]->Kept.push_back({S, Store});
     for (unsigned Op : From.Design.Packed)

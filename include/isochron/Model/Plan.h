@@ -108,6 +108,9 @@ struct PlanNode {
   unsigned Width = 1;
   /// For Lanes, the length of one vector; it divides Width.
   unsigned VectorLength = 1;
+  /// For Lanes, a hint: they load or store element by element. Masks make that
+  /// many times slower, so an incomplete vector runs one lane at a time.
+  bool IsScattered = false;
   /// Stores whose cell stays in a register while this Serial loop runs. The
   /// cell does not change with any loop from here down, none of which is a
   /// gang. The statement's loads with the same subscripts use the register too,
