@@ -48,9 +48,7 @@ bool Contractor::followLoop(const PlanNode &Loop, Buffer &Layout,
     return true;
   }
   // Users with different ranges could land in different gangs.
-  auto RangeOf = [&](unsigned S) {
-    return M.Statements[S].Domain.apply(applyRows(M, S, Rows).as_map());
-  };
+  auto RangeOf = [&](unsigned S) { return pointsIn(M, S, Rows); };
   if (!all_of(drop_begin(Users), [&](unsigned S) {
         return RangeOf(S).is_equal(RangeOf(Users.front())).is_true();
       }))

@@ -69,12 +69,7 @@ static Enclosure enclose(const isl::basic_set &Line, const isl::set &Context) {
 /// The values of \p Rows under \p Tiles, and perhaps more.
 static isl::set valuesOf(const Model &M, const PlanNode &Tiles,
                          ArrayRef<Row> Rows) {
-  isl::set Values;
-  for (unsigned S : Tiles.Statements) {
-    isl::set Own = M.Statements[S].Domain.apply(applyRows(M, S, Rows).as_map());
-    Values = Values.is_null() ? Own : Values.unite(Own);
-  }
-  return isl::manage(isl_set_remove_divs(Values.release())).coalesce();
+  return pointsIn(M, Tiles.Statements, Rows).remove_divs().coalesce();
 }
 
 /// \p L holds the instances of one run of \p Phase. Threads scan the ranges

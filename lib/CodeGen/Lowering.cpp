@@ -313,11 +313,8 @@ Fragment Lowerer::lowerTiles(const PlanNode &Node, const Place &Here) {
   std::string Name = freshName();
   Out.Calls[Name] = std::move(Call);
 
-  isl::set Runs;
-  for (unsigned S : Node.Statements)
-    uniteInto(Runs, M.Statements[S].Domain.apply(
-                        applyRows(M, S, Here.Loops).as_map()));
-  Fragment Leaf = makeLeaf(Name, Runs.coalesce());
+  Fragment Leaf =
+      makeLeaf(Name, pointsIn(M, Node.Statements, Here.Loops).coalesce());
   Leaf.HasLoops = true;
   return Leaf;
 }
@@ -359,8 +356,7 @@ bool Lowerer::interleavesStrides(const PlanNode &Loop,
   std::vector<Row> Rows = Inside.Outside;
   append_range(Rows, Inside.Loops);
   auto IsStrided = [&](unsigned S) {
-    isl::set Values =
-        M.Statements[S].Domain.apply(applyRows(M, S, Rows).as_map());
+    isl::set Values = pointsIn(M, S, Rows);
     return Values.get_stride(static_cast<int>(Rows.size()) - 1).gt(1).is_true();
   };
   return Loop.Statements.size() > 2 && count_if(Loop.Statements, IsStrided) > 1;

@@ -22,6 +22,11 @@ struct Location {
   bool IsPrefetched = false;
 };
 
+inline bool coincide(const Location &L, const Location &R) {
+  return L.Array == R.Array && L.Element == R.Element && L.Offset == R.Offset &&
+         L.Subscripts == R.Subscripts;
+}
+
 class Memory {
 public:
   Memory(llvm::IRBuilderBase &B, Evaluator &Values, const Machine &Target,
@@ -67,6 +72,11 @@ private:
     bool WasStored = false;
   };
 
+  static void eraseAll(Stores &Made) {
+    while (!Made.empty())
+      Made.pop_back_val()->eraseFromParent();
+  }
+
   llvm::Value *rowStart(const ArrayBinding::Dimension &Dim, llvm::Value *Row);
   Address addressOf(const Location &At, llvm::Value *Mask);
   llvm::Value *pointersOf(const Address &At);
@@ -89,7 +99,14 @@ private:
                                  llvm::Value *Mask);
   llvm::Value *assemble(const Location &From);
 
-  template <typename T> T *tag(T *Access, unsigned Array);
+  template <typename T> T *tag(T *Access, unsigned Array) {
+    if (!Scopes.empty()) {
+      Access->setMetadata(llvm::LLVMContext::MD_alias_scope,
+                          Scopes[Array].first);
+      Access->setMetadata(llvm::LLVMContext::MD_noalias, Scopes[Array].second);
+    }
+    return Access;
+  }
 
   llvm::IRBuilderBase &B;
   Evaluator &Values;

@@ -12,9 +12,7 @@ Type *isochron::typeOf(IRBuilderBase &B, ValueType Ty) {
     return B.getPtrTy();
   if (Ty.Kind == ValueType::Integer)
     return B.getIntNTy(Ty.Bits);
-  return Ty.Bits == 64   ? B.getDoubleTy()
-         : Ty.Bits == 32 ? B.getFloatTy()
-                         : B.getHalfTy();
+  return Ty.Bits == 64 ? B.getDoubleTy() : B.getFloatTy();
 }
 
 StepEmitter::StepEmitter(IRBuilderBase &B, const NestContext &Nest,

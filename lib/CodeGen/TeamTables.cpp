@@ -10,7 +10,7 @@ using namespace isochron;
 using namespace llvm;
 
 static isl::set valuesOf(const Model &M, unsigned S, ArrayRef<Row> Rows) {
-  return M.Statements[S].Domain.apply(applyRows(M, S, Rows).as_map());
+  return pointsIn(M, S, Rows);
 }
 
 TeamTables::TeamTables(const Model &M, const Plan &P)

@@ -109,9 +109,6 @@ static Expected<bool> attempt(LiftedNest::State &S, Strategy &Tactics) {
 static Expected<LiftedNest>
 liftOrRefuse(const Candidate &C, FunctionAnalysisManager &FAM, Module &Side) {
   Function &Host = *C.Headers.front()->getParent();
-  if (Side.getDataLayout().getPointerSizeInBits() != 64 ||
-      Side.getDataLayout().getIndexSizeInBits(0) != 64)
-    return refuse("the target's pointers are not 64 bits wide");
   const LoopInfo &LI = FAM.getResult<LoopAnalysis>(Host);
   SmallVector<Loop *> Loops;
   for (BasicBlock *Header : C.Headers)

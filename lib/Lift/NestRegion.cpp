@@ -6,7 +6,6 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using namespace isochron;
@@ -156,10 +155,6 @@ static Error checkLoop(ArrayRef<Loop *> Loops, const Loop &L) {
   const Instruction &Place = *L.getHeader()->getTerminator();
   if (none_of(Loops, [&](const Loop *Top) { return Top->contains(&L); }))
     return refuseAt(Place, "another loop lies between its loops");
-  std::optional<ElementCount> Width = getOptionalElementCountLoopAttribute(&L);
-  if (hasDisableAllTransformsHint(&L) || (Width && Width->isScalar()) ||
-      hasVectorizeTransformation(&L) == TM_SuppressedByUser)
-    return refuseAt(Place, "a pragma turns off the optimisation of this loop");
   return Error::success();
 }
 

@@ -146,12 +146,9 @@ void isochron::addSweepWindows(const Nest &N, GpuPlan &P) {
 /// The values that the instances of \p Kernel have in \p Rows.
 static isl::set pointsOf(const Model &M, const PlanNode &Kernel,
                          ArrayRef<Row> Rows) {
-  isl::set Points;
-  for (unsigned S : Kernel.Statements) {
-    isl::set Own = M.Statements[S].Domain.apply(applyRows(M, S, Rows).as_map());
-    Points = Points.is_null() ? Own : Points.unite(Own);
-  }
-  return Points.intersect_params(M.Context).coalesce();
+  return pointsIn(M, Kernel.Statements, Rows)
+      .intersect_params(M.Context)
+      .coalesce();
 }
 
 /// Whether each thread of \p Second needs only its own work in \p First, and

@@ -149,7 +149,7 @@ bool PhaseMapper::isRagged() const {
   unsigned S = Body.Statements.front(), First = Space.G.Outer.size(),
            End = First + Order.size();
   std::vector<Row> All = allRows();
-  isl::set Points = M.Statements[S].Domain.apply(applyRows(M, S, All).as_map());
+  isl::set Points = pointsIn(M, S, All);
   return !isl::manage(
               isl_set_intersect(isl_set_eliminate(Points.copy(), isl_dim_set,
                                                   First, End - First),

@@ -2,6 +2,7 @@
 #include "GpuPhase.h"
 #include "isochron/Dependence/PartialResults.h"
 #include "isochron/Model/Cells.h"
+#include "isochron/Model/Instances.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace isochron;
@@ -40,17 +41,11 @@ static void stripMine(Statement &S, unsigned Loop, int64_t Size) {
   }
   S.Iterators = Wider.Iterators;
   S.Position.insert(S.Position.begin() + Loop + 1, 0);
-  S.Domain = isl::manage(isl_set_upper_bound_si(
+  isl::set Domain = isl::manage(isl_set_upper_bound_si(
       isl_set_lower_bound_si(S.Domain.preimage(Back).release(), isl_dim_set,
                              Loop + 1, 0),
       isl_dim_set, Loop + 1, Size - 1));
-  for (Access &A : S.Accesses) {
-    A.Relation = A.Relation.preimage_domain(Back).intersect_domain(S.Domain);
-    for (isl::pw_aff &Subscript : A.Subscripts)
-      Subscript = Subscript.pullback(Back);
-  }
-  for (isl::pw_aff &Index : S.Indices)
-    Index = Index.pullback(Back);
+  S = reindex(S, S.Name, Domain, Back);
 }
 
 /// Strip-mines every statement in loop \p Loop around statement \p Which.

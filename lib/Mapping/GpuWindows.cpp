@@ -1,43 +1,18 @@
 #include "GpuWindows.h"
 #include "isochron/Model/Cells.h"
+#include "isochron/Model/Forms.h"
 #include "llvm/Support/MathExtras.h"
 #include "isl/ilp.h"
 
 using namespace isochron;
 using namespace llvm;
 
-/// \p Function, if it has small whole coefficients and no division.
-static std::optional<AffineForm> asForm(const isl::aff &Function) {
-  constexpr int64_t LargestCoefficient = 1 << 16;
-  if (isl_aff_involves_locals(Function.get()) != isl_bool_false)
-    return std::nullopt;
-  AffineForm Form;
-  for (auto [Type, Into] : {std::pair(isl_dim_in, &Form.Iterators),
-                            std::pair(isl_dim_param, &Form.Parameters)})
-    for (int Dim = 0; Dim < isl_aff_dim(Function.get(), Type); ++Dim) {
-      isl::val V =
-          isl::manage(isl_aff_get_coefficient_val(Function.get(), Type, Dim));
-      if (!V.is_int().is_true() || !V.abs().le(LargestCoefficient).is_true())
-        return std::nullopt;
-      Into->push_back(V.get_num_si());
-    }
-  return Form;
-}
-
 /// \p Form, which is in the values of \p Rows, in the iterators of \p S.
 static AffineForm substitute(const AffineForm &Form, ArrayRef<Row> Rows,
                              unsigned S) {
   AffineForm Result{{}, Form.Parameters};
-  auto Add = [](auto &Into, const auto &From, int64_t Scale) {
-    Into.resize(std::max(Into.size(), From.size()));
-    for (auto [Total, Term] : zip(Into, From))
-      Total += Scale * Term;
-  };
-  for (auto [Scale, R] : zip(Form.Iterators, Rows)) {
-    Add(Result.Iterators, R.at(S).Iterators, Scale);
-    Add(Result.Parameters, R.at(S).Parameters, Scale);
-    Result.Constant += Scale * R.at(S).Constant;
-  }
+  for (auto [Scale, R] : zip(Form.Iterators, Rows))
+    Result = addMultiple(std::move(Result), R.at(S), Scale);
   return Result;
 }
 
@@ -82,7 +57,7 @@ static bool encloseSites(const Model &M, ArrayRef<Site> Sites,
                         .project_out(isl::dim::out, 0, Dim);
     std::optional<AffineForm> Form;
     if (Line.is_single_valued().is_true())
-      Form = asForm(findMainPiece(Line.as_pw_multi_aff().at(0)).second);
+      Form = asAffineForm(findMainPiece(Line.as_pw_multi_aff().at(0)).second);
     std::optional<Window::Dimension> Found =
         encloseNear(M, Sites, Rows, Dim, Form.value_or(AffineForm()));
     if (!Found)

@@ -1,4 +1,5 @@
 #include "isochron/Model/Printer.h"
+#include "isochron/Model/Forms.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -26,31 +27,10 @@ void appendTerm(std::string &Sum, int64_t Coefficient, StringRef Name) {
   Sum += Name;
 }
 
-/// \p Function as a form, if it has one piece with integer coefficients.
-std::optional<AffineForm> asForm(const isl::pw_aff &Function) {
-  if (!Function.isa_aff().is_true())
-    return std::nullopt;
-  isl::aff Aff = Function.as_aff();
-  if (isl_aff_dim(Aff.get(), isl_dim_div) != 0 ||
-      !Aff.get_denominator_val().is_one().is_true())
-    return std::nullopt;
-  auto Collect = [&](isl_dim_type Type, SmallVectorImpl<int64_t> &Into) {
-    for (int Dim = 0; Dim < isl_aff_dim(Aff.get(), Type); ++Dim)
-      Into.push_back(
-          isl::manage(isl_aff_get_coefficient_val(Aff.get(), Type, Dim))
-              .get_num_si());
-  };
-  AffineForm Form;
-  Collect(isl_dim_in, Form.Iterators);
-  Collect(isl_dim_param, Form.Parameters);
-  Form.Constant = Aff.get_constant_val().get_num_si();
-  return Form;
-}
-
 std::string formatFunction(const Model &M, const Statement &S,
                            const isl::pw_aff &Function) {
   isl::pw_aff Simple = Function.gist(S.Domain);
-  if (std::optional<AffineForm> Form = asForm(Simple))
+  if (std::optional<AffineForm> Form = asAffineForm(Simple, LONG_MAX))
     return formatForm(M, S, *Form);
   return takeString(isl_pw_aff_to_str(Simple.get()));
 }

@@ -26,6 +26,16 @@ isl::aff AffineForm::on(const Statement &S) const {
   return isl::manage(Aff);
 }
 
+isl::set isochron::pointsIn(const Model &M, llvm::ArrayRef<unsigned> Statements,
+                            llvm::ArrayRef<Row> Rows) {
+  isl::set Points;
+  for (unsigned S : Statements) {
+    isl::set Own = M.Statements[S].Domain.apply(applyRows(M, S, Rows).as_map());
+    Points = S == Statements.front() ? Own : Points.unite(Own);
+  }
+  return Points;
+}
+
 isl::multi_aff isochron::applyRows(const Model &M, unsigned Which,
                                    llvm::ArrayRef<Row> Rows) {
   const Statement &S = M.Statements[Which];

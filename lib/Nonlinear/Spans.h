@@ -8,8 +8,6 @@
 
 namespace isochron {
 
-/// Nothing if \p F has pieces, divisions or huge coefficients.
-std::optional<AffineForm> asAffineForm(const isl::pw_aff &F);
 AffineForm parameterForm(unsigned Position);
 /// \p F without its iterators.
 inline AffineForm invariantPart(const AffineForm &F) {

@@ -50,7 +50,8 @@ StringRef findObstacle(Function &Host, FunctionAnalysisManager &FAM) {
     return "the function is built with a sanitizer";
   if (Host.hasFnAttribute(Attribute::StrictFP))
     return "the function may use the floating-point environment";
-  if (Host.getDataLayout().getPointerSizeInBits() != 64)
+  if (Host.getDataLayout().getPointerSizeInBits() != 64 ||
+      Host.getDataLayout().getIndexSizeInBits(0) != 64)
     return "the target's pointers are not 64 bits wide";
   if (Target.getOS() != Triple::UnknownOS &&
       (!Target.isOSLinux() || Target.isAndroid()))

@@ -70,16 +70,9 @@ void raiseTo(const Level &L, Function &F) {
 
 bool dependsOnLevel(const Instruction &Payload) {
   // Estimates of reciprocals differ between levels, and so would regroupings.
-  if (isa<FPMathOperator>(Payload) &&
-      (Payload.hasAllowReassoc() || Payload.hasAllowReciprocal() ||
-       Payload.hasApproxFunc()))
-    return true;
-  // Short floats are converted by a library at one level and by the processor
-  // at another. The level also decides how a vector is passed.
-  auto IsDelicate = [](const Value *V) {
-    return V->getType()->is16bitFPTy() || V->getType()->isVectorTy();
-  };
-  return IsDelicate(&Payload) || any_of(Payload.operand_values(), IsDelicate);
+  return isa<FPMathOperator>(Payload) &&
+         (Payload.hasAllowReassoc() || Payload.hasAllowReciprocal() ||
+          Payload.hasApproxFunc());
 }
 
 static void splitMultiplyAdd(IntrinsicInst &Call) {

@@ -2,6 +2,7 @@
 /// Finds a row of a permutable band without linear programming: gives each
 /// statement one of its iterators or subscripts, by branch and bound.
 #include "Shifts.h"
+#include "isochron/Model/Forms.h"
 #include "llvm/ADT/STLExtras.h"
 #include <set>
 
@@ -74,24 +75,12 @@ private:
 /// The iterator coefficients of \p Subscript, if it is affine and they are
 /// small.
 static std::optional<IntVector> findLinearPart(const isl::pw_aff &Subscript) {
-  if (isl_pw_aff_n_piece(Subscript.get()) != 1)
+  std::optional<AffineForm> Whole = asAffineForm(Subscript, LONG_MAX);
+  if (!Whole || llvm::any_of(Whole->Iterators, [](int64_t Coefficient) {
+        return std::abs(Coefficient) > MaxCoefficient;
+      }))
     return std::nullopt;
-  isl::aff Aff;
-  Subscript.foreach_piece([&](const isl::set &, const isl::aff &Piece) {
-    Aff = Piece;
-    return isl::stat::ok();
-  });
-  if (isl_aff_dim(Aff.get(), isl_dim_div) != 0)
-    return std::nullopt;
-  IntVector Form;
-  for (int I = 0, End = isl_aff_dim(Aff.get(), isl_dim_in); I < End; ++I) {
-    isl::val Value =
-        isl::manage(isl_aff_get_coefficient_val(Aff.get(), isl_dim_in, I));
-    if (!Value.is_int().is_true() ||
-        isl_val_cmp_si(Value.abs().get(), MaxCoefficient) > 0)
-      return std::nullopt;
-    Form.push_back(isl_val_get_num_si(Value.get()));
-  }
+  IntVector Form(Whole->Iterators.begin(), Whole->Iterators.end());
   makePrimitive(Form);
   return Form;
 }

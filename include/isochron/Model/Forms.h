@@ -8,6 +8,11 @@
 
 namespace isochron {
 
+/// \p F, if it has one piece, no division, and whole coefficients below \p
+/// Limit.
+std::optional<AffineForm> asAffineForm(const isl::pw_aff &F,
+                                       long Limit = 1 << 24);
+
 /// \p Sum + \p Factor * \p Other.
 inline AffineForm addMultiple(AffineForm Sum, const AffineForm &Other,
                               int64_t Factor) {

@@ -29,6 +29,10 @@ using Row = std::map<unsigned, AffineForm>;
 isl::multi_aff applyRows(const Model &M, unsigned Which,
                          llvm::ArrayRef<Row> Rows);
 
+/// The values that the instances of \p Statements have in \p Rows.
+isl::set pointsIn(const Model &M, llvm::ArrayRef<unsigned> Statements,
+                  llvm::ArrayRef<Row> Rows);
+
 struct ScheduleNode {
   enum NodeKind : uint8_t {
     /// Statements, whose instances left unordered by the rows above are
