@@ -293,7 +293,7 @@ Error isochron::emitNest(IRBuilderBase &B, const Model &M,
       Code.IsThreaded ? emitCycles(B, Values, Work, Options.Force) : nullptr;
   SizeTable Sizes(B, Code, Options.Target);
   Workspace Space = emitAcquire(B, Nest, Values, Sizes, Cycles,
-                                P.NeedsThreads && !Options.Force, Bail);
+                                Options.Force ? 1 : P.LeastThreads, Bail);
   NestRun Run{Space, Sizes, *Team, Options.Force};
   TileEmitter Tiles(B, Nest, Values, Run);
   if (Team->hasTeam())

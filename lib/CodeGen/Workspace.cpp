@@ -86,7 +86,7 @@ Value *isochron::emitLayout(IRBuilderBase &B, Evaluator &Values,
 
 Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
                                 Evaluator &Values, const SizeTable &Sizes,
-                                Value *Cycles, bool NeedsThreads,
+                                Value *Cycles, int64_t LeastThreads,
                                 BasicBlock *Bail) {
   Value *SharedBytes = B.getInt64(0), *PrivateBytes = B.getInt64(0);
   bool IsNeeded = Nest.Code.IsThreaded;
@@ -110,8 +110,8 @@ Workspace isochron::emitAcquire(IRBuilderBase &B, NestContext &Nest,
   Value *Threads =
       Cycles ? callRuntime(B, "isochron_count_threads", B.getInt64Ty(), Cycles)
              : B.getInt64(1);
-  if (Cycles && NeedsThreads)
-    continueIf(B, B.CreateICmpSGT(Threads, B.getInt64(1)), Bail);
+  if (Cycles && LeastThreads > 1)
+    continueIf(B, B.CreateICmpSGE(Threads, B.getInt64(LeastThreads)), Bail);
   Value *Acquired = callRuntime(B, "isochron_acquire", B.getInt64Ty(),
                                 {Record, SharedBytes, PrivateBytes, Threads});
   continueIf(B, B.CreateIsNotNull(Acquired), Bail);

@@ -30,11 +30,11 @@ struct Workspace {
 };
 
 /// Fills in the layouts and the shared area of \p Nest. Branches to \p Bail if
-/// the memory cannot be had, or if \p NeedsThreads and there is only one.
+/// the memory cannot be had, or \p LeastThreads cannot.
 /// \p Cycles, the nest's work, is null unless it has threads.
 Workspace emitAcquire(llvm::IRBuilderBase &B, NestContext &Nest,
                       Evaluator &Values, const SizeTable &Sizes,
-                      llvm::Value *Cycles, bool NeedsThreads,
+                      llvm::Value *Cycles, int64_t LeastThreads,
                       llvm::BasicBlock *Bail);
 
 void emitRelease(llvm::IRBuilderBase &B, const Workspace &Space);

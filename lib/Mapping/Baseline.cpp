@@ -13,6 +13,19 @@ static bool writeOneArray(const Statement &S, const Statement &T) {
   });
 }
 
+/// LLVM computes in 16-bit lanes what starts from bytes or shorts, and pairs
+/// the products of a sum.
+static bool readsNarrowIntegers(const Model &M, const Statement &S) {
+  return none_of(S.Body,
+                 [](const Operation &Op) {
+                   return Op.Type.Kind == ValueType::Float;
+                 }) &&
+         all_of(S.Accesses, [&](const Access &A) {
+           const Array &Of = M.Arrays[A.Array];
+           return Of.IsTemporary || Of.Element.Bits <= 16;
+         });
+}
+
 double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
                                         unsigned Which) {
   const Statement &S = N.M.Statements[Which];
@@ -67,6 +80,8 @@ double isochron::estimateOriginalCycles(const Nest &N, const Group &Whole,
     }
     Total.Memory /= std::max(1.0, Interleaved);
     Total.Compute = designKernel(Space, Which, W).Cycles;
+    if (VectorLength > 1 && P.ElementBits > 16 && readsNarrowIntegers(N.M, S))
+      Total.Compute /= 2;
     return Total.total();
   };
   // Several stores to one array may be packed into a vector instead.

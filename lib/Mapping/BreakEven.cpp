@@ -1,8 +1,16 @@
 #include "BreakEven.h"
 #include "isochron/Isl/Constraints.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace isochron;
 using namespace llvm;
+
+/// A loop of this length is mostly past its edges.
+constexpr double LongLoop = 64;
+
+static bool hasFastVariant(const PlanNode &Node) {
+  return Node.Kind == PlanNode::Tiles && Node.Children.size() > 1;
+}
 
 static bool isSkewed(ArrayRef<int64_t> Coefficients) {
   return count_if(Coefficients, [](int64_t C) { return C != 0; }) > 1;
@@ -11,7 +19,7 @@ static bool isSkewed(ArrayRef<int64_t> Coefficients) {
 /// Whether short loops would leave statement \p Which mostly in the slow parts
 /// of \p Node: the general variant, ragged edges, or the start of a loop.
 static bool needsLongLoops(const PlanNode &Node, unsigned Which) {
-  if (Node.Kind == PlanNode::Tiles && Node.Children.size() > 1)
+  if (hasFastVariant(Node))
     return true;
   if (Node.Kind == PlanNode::Loop &&
       (Node.Statements.size() > 1 ||
@@ -26,7 +34,7 @@ static bool needsLongLoops(const PlanNode &Node, unsigned Which) {
 /// The original's cycles below which \p P is not worth starting.
 static double findLeastWork(const Model &M, const Plan &P, double Saved) {
   // Guards, buffers and the first tile; the least work that threads speed up.
-  constexpr double SetUpCycles = 3000, ThreadedCycles = 200'000, LongLoop = 64,
+  constexpr double SetUpCycles = 3000, ThreadedCycles = 200'000,
                    TableCycles = 30'000;
   // A small saving is also an uncertain one.
   double Cycles = Saved > 0.15 ? SetUpCycles / (Saved * Saved) : ThreadedCycles;
@@ -75,8 +83,10 @@ private:
     Least[Dim] = std::max<int64_t>(
         Least[Dim], std::lround(std::min(Length, Own.Extents[Dim])));
   }
+  double gain() const { return P.OriginalCycles[Which] / PlannedCycles; }
   bool crossesRows(const Vector &Direction) const;
   void addGang(const PlanNode &Loop, const Vector &Direction);
+  void addDiagonal();
   void addPack(unsigned Operation);
 
   const Model &M;
@@ -123,7 +133,6 @@ void LengthFinder::addGang(const PlanNode &Loop, const Vector &Direction) {
           ? 2
           : Loop.VectorLength * (IsSkewed || crossesRows(Direction) ? 3 : 1.5);
   uint32_t Moved = iteratorsMovedBy(Direction);
-  double Gain = P.OriginalCycles[Which] / PlannedCycles;
   for (unsigned Dim = 0; Dim < S.depth(); ++Dim) {
     if (!(Moved >> Dim & 1))
       continue;
@@ -133,7 +142,18 @@ void LengthFinder::addGang(const PlanNode &Loop, const Vector &Direction) {
     for (unsigned Inner = Dim + 1; Inner < S.depth(); ++Inner)
       if (Loop.Step == PlanNode::Lanes &&
           (Moved >> Inner & 1 || slidesWith(S.Domain, Inner, Dim)))
-        raise(Inner, 3 * Loop.Width * Gain);
+        raise(Inner, 3 * Loop.Width * gain());
+  }
+}
+
+/// The costs are those of the fast variant, which runs only far from the
+/// diagonal. In a band, little is.
+void LengthFinder::addDiagonal() {
+  for (unsigned Dim = 0; Dim < S.depth(); ++Dim) {
+    bool IsBand = any_of(seq(Dim), [&](unsigned Outer) {
+      return slidesWith(S.Domain, Dim, Outer);
+    });
+    raise(Dim, IsBand ? LongLoop * gain() : LongLoop);
   }
 }
 
@@ -154,6 +174,8 @@ PaddedCost LengthFinder::inPlan() {
   auto Path = findPath(P.Root, Which);
   PlannedCycles = Path.back()->CyclesPerInstance;
   for (const PlanNode *Node : Path) {
+    if (hasFastVariant(*Node))
+      addDiagonal();
     for (OperationRef Value : Node->Packed)
       if (Value.Statement == Which)
         addPack(Value.Operation);

@@ -368,10 +368,11 @@ Expected<Plan> isochron::mapToProcessor(const Model &M,
   }
   for (double Cycles : P.OriginalCycles)
     P.PlannedCycles.push_back(Cycles * Best.Price.total() / Original);
-  P.IsProfitable = Best.Cycles < 0.85 * Original;
-  P.NeedsThreads = Best.Price.total() >= 0.85 * Original;
+  double ToBeat = 0.85 * Original;
+  P.IsProfitable = Best.Cycles < ToBeat;
+  P.LeastThreads = 1 + static_cast<int64_t>(Best.Price.total() / ToBeat);
   // Passing a single sweep from core to core costs more than it saves.
-  if (P.NeedsThreads && P.Root.IsThreaded && !hasParallelRow(P.Root))
+  if (P.LeastThreads > 1 && P.Root.IsThreaded && !hasParallelRow(P.Root))
     P.IsProfitable = false;
   estimateBreakEven(N, 1 - Best.Price.total() / Original, P);
   if (Options.UseThreads && Options.UsePlacement) {

@@ -10,6 +10,8 @@
 // CHECK-NEXT: ran rowSums
 // CHECK-NEXT: skipped band
 // CHECK-NEXT: ran band
+// CHECK-NEXT: skipped eliminate
+// CHECK-NEXT: ran eliminate
 
 // No guard may scan indices that are as many as the iterations.
 // RUN: %isochron-cc -O3 %s %kernel-h -S -emit-llvm -o - \
@@ -36,6 +38,17 @@ NOINLINE void band(int n, int width, float *y, const float *a) {
       y[i] += a[i * width + j - i] * a[j];
 }
 
+NOINLINE void eliminate(int n, int width, double a[n][n]) {
+  for (int k = 0; k < n; k++) {
+    int end = k + width < n ? k + width : n;
+    for (int i = k + 1; i < end; i++) {
+      double factor = a[i][k] / a[k][k];
+      for (int j = k + 1; j < end; j++)
+        a[i][j] -= factor * a[k][j];
+    }
+  }
+}
+
 NOINLINE void lookUp(int n, uint8_t image[n][n], const uint8_t *from,
                      const uint8_t *table) {
   for (int i = 0; i < n; i++)
@@ -53,6 +66,10 @@ int main(void) {
   rowSums(n, n, out, a);
   band(n * n / 4, 2 * two, out, a);
   band(n, n, out, a);
+  void *system = k_dominant(n, n);
+  eliminate(n, 12 * two, system);
+  eliminate(n, n, system);
+  k_output(system, cells, K_F64);
   void *image = k_bytes(cells, 256);
   lookUp(n, image, k_bytes(cells, 256), k_bytes(256, 256));
   k_output(out, cells, K_F32);

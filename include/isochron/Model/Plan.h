@@ -160,8 +160,8 @@ struct Plan {
   bool IsProfitable = false;
   /// The original is faster while it takes fewer cycles than this.
   double BreakEvenCycles = 0;
-  /// On one thread the original is as fast.
-  bool NeedsThreads = false;
+  /// On fewer threads the original is as fast.
+  int64_t LeastThreads = 1;
 };
 
 /// The nodes from \p Root down that hold all of \p Statements, through the fast
