@@ -56,7 +56,9 @@ Expected<isl::set> lift::findContext(Spaces &Isl, ArrayRef<Segment> Segments) {
     return refuse("its loops write nothing");
 
   isl::set Context = smallHull(Busy, MaxContextConstant);
-  std::vector<isl::set> Relevant{Context.complement()};
+  // Not the context: an idle nest's outer loops may be very long once
+  // reordered.
+  std::vector<isl::set> Relevant{isl::set(plainHull(Busy)).complement()};
   for (const isl::set &Wrong : Isl.Exclusions) {
     // An exclusion that the context covers still protects hoisted loads.
     if (none_of(Relevant, [&](const isl::set &Other) {

@@ -1,10 +1,12 @@
 #include "isochron/Plugin/GeneratedCode.h"
 #include "isochron/Plugin/EmbeddedRuntime.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -61,6 +63,32 @@ static SmallVector<Function *> linkNeeded(Linker &Into, Module &M,
     Added.push_back(&F);
   }
   return Added;
+}
+
+/// LLVM 22's x86 back end turns a masked store of one known lane into a scalar
+/// store, and forgets a truncation that it has folded into it.
+static void unmaskLoneStores(Function &F) {
+  using namespace PatternMatch;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Value *Lanes = nullptr, *Address = nullptr;
+    Constant *Mask = nullptr;
+    if (!match(&I, m_Intrinsic<Intrinsic::masked_store>(
+                       m_Value(Lanes), m_Value(Address), m_ImmConstant(Mask))))
+      continue;
+    auto *Ty = cast<FixedVectorType>(Lanes->getType());
+    auto Active = to_vector(
+        make_filter_range(seq(Ty->getNumElements()), [&](unsigned Lane) {
+          return Mask->getAggregateElement(Lane)->isOneValue();
+        }));
+    if (Active.size() != 1)
+      continue;
+    IRBuilder<> B(&I);
+    B.CreateAlignedStore(
+        B.CreateExtractElement(Lanes, Active.front()),
+        B.CreateConstGEP1_64(Ty->getElementType(), Address, Active.front()),
+        Align(1));
+    I.eraseFromParent();
+  }
 }
 
 /// Link-time optimisation will see \p F again.
@@ -128,6 +156,7 @@ bool GeneratedCode::linkInto(Module &M, FunctionPassManager &CleanUp,
   for (Nest &N : Nests)
     for (Function *F : linkNeeded(Into, M, std::move(N.Code))) {
       FAM.invalidate(*F, CleanUp.run(*F, FAM));
+      unmaskLoneStores(*F);
       protectFromOptimisers(*F, FAM);
       if (addsIndicesForFree(*F, FAM))
         hideCounters(*F, FAM);

@@ -67,7 +67,7 @@ Expected<ScheduleNode> Driver::runScheduler(SchedulerKind Kind) {
         printDecomposition(OS, M, *Uniform, *D);
   RowStatistics Counts;
   Expected<ScheduleNode> Root = computeSchedule(M, P.Deps, Kind, &Counts);
-  if (Kind == SchedulerKind::Tvpi)
+  if (Kind == SchedulerKind::Tvpi && (Root || Opts.Scheduler))
     printApproximation(OS, M, P.Deps, Counts);
   if (Root)
     if (Error E = checkSchedule(M, P.Deps, *Root))
@@ -75,16 +75,13 @@ Expected<ScheduleNode> Driver::runScheduler(SchedulerKind Kind) {
   return Root;
 }
 
-/// The schedulers to try in turn when the user names none.
+/// The exact schedulers to try in turn when the user names none.
 static SmallVector<SchedulerKind> chooseLadder(const ReducedGraph &G) {
-  constexpr unsigned MostExactStatements = 40;
   SmallVector<SchedulerKind> Ladder;
   if (all_of(G.Edges, [](auto &E) { return E.isUniform(); }))
     Ladder.push_back(SchedulerKind::DarteVivien);
   // The domains may break the cycles that the graph shows.
   Ladder.push_back(SchedulerKind::Feautrier);
-  if (G.NumStatements > MostExactStatements)
-    Ladder.push_back(SchedulerKind::Tvpi);
   return Ladder;
 }
 
@@ -98,6 +95,13 @@ ExitStatus Driver::schedule() {
     if (!Root) {
       consumeError(Root.takeError());
       Root = runScheduler(Kind = Next);
+    }
+  // If this fails too, the exact scheduler's cause says more.
+  if (!Root && !Opts.Scheduler)
+    if (auto Cheap = expectedToOptional(runScheduler(SchedulerKind::Tvpi))) {
+      consumeError(Root.takeError());
+      Root = std::move(*Cheap);
+      Kind = SchedulerKind::Tvpi;
     }
   if (!Root)
     return explain(Root.takeError());

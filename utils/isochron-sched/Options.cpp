@@ -16,7 +16,7 @@ cl::opt<std::string> Input(cl::Positional, cl::Required, cl::cat(Category),
 cl::opt<SchedulerKind> Scheduler(
     "scheduler", cl::cat(Category),
     cl::desc("Default: darte-vivien if the graph is uniform, else feautrier, "
-             "then tvpi on large systems"),
+             "then tvpi"),
     cl::values(clEnumValN(SchedulerKind::DarteVivien, "darte-vivien",
                           "Shifted-linear times"),
                clEnumValN(SchedulerKind::Feautrier, "feautrier",
