@@ -1,6 +1,7 @@
 #include "BreakEven.h"
 #include "isochron/Isl/Constraints.h"
 #include "llvm/ADT/Sequence.h"
+#include <cmath>
 
 using namespace isochron;
 using namespace llvm;

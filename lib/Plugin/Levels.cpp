@@ -2,6 +2,7 @@
 #include "isochron/Lift/VectorCalls.h"
 #include "isochron/Runtime/Processor.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"

@@ -4,6 +4,7 @@
 #include "Shifts.h"
 #include "isochron/Model/Forms.h"
 #include "llvm/ADT/STLExtras.h"
+#include <climits>
 #include <set>
 
 using namespace isochron;

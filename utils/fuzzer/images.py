@@ -1,4 +1,4 @@
-"""Filters over pixels with channels, and over neighbours that a table lists."""
+"""Filters over pixels with channels, or over neighbours from a table."""
 
 from random import Random
 from typing import Callable
