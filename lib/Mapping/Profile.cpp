@@ -119,6 +119,17 @@ static double typicalWindow(unsigned Depth) {
   return Depth <= 2 ? 48 : Depth == 3 ? 12 : 4;
 }
 
+static bool hasOtherName(const Statement &S, const Profile &P, unsigned Which) {
+  const Access &Own = S.Accesses[Which];
+  return Own.IsWrite && any_of(enumerate(S.Accesses), [&](const auto &Entry) {
+           const auto &[Index, Other] = Entry;
+           return Other.Array == Own.Array &&
+                  P.Accesses[Index].Cell != P.Accesses[Which].Cell &&
+                  (Other.IsWrite || S.placeOf(Index) > S.placeOf(Which)) &&
+                  !Other.Relation.is_disjoint(Own.Relation).is_true();
+         });
+}
+
 static void traceOperations(const Statement &S, Profile &P) {
   for (const Operation &Op : S.Body) {
     uint32_t Mask = 0;
@@ -152,6 +163,8 @@ Profile isochron::profileStatement(const Model &M, const Statement &S) {
         !A.IsUncertain || isAlwaysTouched(S, Which);
     P.ElementBits = std::max(P.ElementBits, M.Arrays[A.Array].Element.Bits);
   }
+  for (auto [Which, Shape] : enumerate(P.Accesses))
+    Shape.HasOtherName = hasOtherName(S, P, Which);
   traceOperations(S, P);
   unsigned Deepest = 0;
   for (const Statement &Other : M.Statements)

@@ -21,6 +21,9 @@ struct AccessShape {
   /// The statement's first access with the same subscripts.
   unsigned Cell = 0;
   bool IsAlwaysTouched = true;
+  /// The instance that writes the cell may also write it, or then read it,
+  /// under other subscripts.
+  bool HasOtherName = false;
 };
 
 struct Profile {

@@ -19,7 +19,8 @@ bool KernelDesigner::mayKeep(unsigned Access, const EnclosingLoop &Loop) const {
 
 void KernelDesigner::chooseKept() {
   for (auto [Position, Op] : enumerate(S.Body)) {
-    if (Op.Kind != Operation::Store || !P.Accesses[Op.Ref].IsAlwaysTouched)
+    if (Op.Kind != Operation::Store || !P.Accesses[Op.Ref].IsAlwaysTouched ||
+        P.Accesses[Op.Ref].HasOtherName)
       continue;
     // A register takes the place of one store.
     unsigned Cell = P.Accesses[Op.Ref].Cell;
