@@ -91,6 +91,26 @@ static void unmaskLoneStores(Function &F) {
   }
 }
 
+/// It also pads a short vector's divisor with undefined lanes, and may then
+/// take the whole result to be undefined.
+static void widenShortDivisions(Function &F) {
+  constexpr unsigned FullBits = 128;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Ty = dyn_cast<FixedVectorType>(I.getType());
+    if (!Ty || !I.isIntDivRem() || Ty->getPrimitiveSizeInBits() >= FullBits)
+      continue;
+    auto Op = static_cast<Instruction::BinaryOps>(I.getOpcode());
+    bool IsSigned = Op == Instruction::SDiv || Op == Instruction::SRem;
+    Type *Wide = Ty->getWithNewBitWidth(FullBits / Ty->getNumElements());
+    IRBuilder<> B(&I);
+    Value *Dividend = B.CreateIntCast(I.getOperand(0), Wide, IsSigned);
+    Value *Divisor = B.CreateIntCast(I.getOperand(1), Wide, IsSigned);
+    I.replaceAllUsesWith(
+        B.CreateTrunc(B.CreateBinOp(Op, Dividend, Divisor), Ty));
+    I.eraseFromParent();
+  }
+}
+
 /// Link-time optimisation will see \p F again.
 static void protectFromOptimisers(Function &F, FunctionAnalysisManager &FAM) {
   for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
@@ -157,6 +177,7 @@ bool GeneratedCode::linkInto(Module &M, FunctionPassManager &CleanUp,
     for (Function *F : linkNeeded(Into, M, std::move(N.Code))) {
       FAM.invalidate(*F, CleanUp.run(*F, FAM));
       unmaskLoneStores(*F);
+      widenShortDivisions(*F);
       protectFromOptimisers(*F, FAM);
       if (addsIndicesForFree(*F, FAM))
         hideCounters(*F, FAM);
